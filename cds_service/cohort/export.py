@@ -1,13 +1,17 @@
-"""A bulk export in any order, regrouped by patient on disk so that memory stays flat."""
+"""A bulk export in any order, regrouped by patient on disk so that memory stays flat.
+
+This process reads the files, since handing their JSON to another costs more than decoding it. It
+keeps only the fields that we use, as lines of JSON under each patient's id. Whenever enough lines
+have gathered, they go to a temporary database. Workers then get whole patients.
+"""
 
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
-from itertools import chain, groupby, islice
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -17,8 +21,8 @@ from cds_service.cohort.problems import BadCohort, Problems
 from cds_service.cohort.progress import Progress
 from cds_service.cohort.scratch import scratch_database
 from cds_service.cohort.timed_stay import TimedStay
-from cds_service.cohort.workers import CHUNK_BYTES, Spread
-from cds_service.fhir.documents import Values, find_files, read_values, stream_values
+from cds_service.cohort.workers import CHUNK_BYTES
+from cds_service.fhir.documents import find_files, stream_records
 from cds_service.fhir.errors import BadInput, TooLarge, WrongVersion
 from cds_service.fhir.record import Malformed, Record
 from cds_service.fhir.resources import (
@@ -30,94 +34,155 @@ from cds_service.fhir.resources import (
 )
 from cds_service.site.site import Site
 
-BATCHES_AT_ONCE = 4
+RESOURCES_IN_MEMORY = 100_000
+"""About 50 MB. The more are gathered, the fewer pieces each patient is stored in."""
 _SCHEMA = """
-    CREATE TABLE parts (patient TEXT, part BLOB);
-    CREATE TABLE medications (id TEXT PRIMARY KEY, part BLOB);
+    CREATE TABLE pieces (patient TEXT, lines BLOB);
+    CREATE INDEX by_patient ON pieces (patient);
+    CREATE TABLE medications (id TEXT PRIMARY KEY, lines BLOB);
     CREATE TABLE uses (user TEXT, medication TEXT, PRIMARY KEY (user, medication)) WITHOUT ROWID;
 """
 _MEDICATIONS = """
     WITH RECURSIVE used (id) AS (
         SELECT medication FROM uses WHERE user = 'Patient/' || ?
         UNION SELECT medication FROM used JOIN uses ON user = 'Medication/' || id
-    ) SELECT part FROM used CROSS JOIN medications USING (id)
+    ) SELECT lines FROM used CROSS JOIN medications USING (id)
 """
 
 
-class _Part(Struct, array_like=True):
-    """What one batch of a file holds about one patient."""
+class _Extras(Struct, tag_field="resourceType", omit_defaults=True):
+    """A line for what a record holds besides resources."""
 
-    resources: list[AnyResource] = []
     malformed: list[Malformed] = []
     urns: dict[str, str] = {}
 
 
-_encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(_Part).decode
-
-
-class _Rows(NamedTuple):
-    """What one batch of a file adds to each table."""
-
-    parts: list[tuple[str, bytes]]
-    medications: list[tuple[str, bytes]]
-    uses: list[tuple[str, str]]
-    problems: Problems
-
-
-class Packed(NamedTuple):
-    """One patient's record, in a form that is cheap to hand to another process."""
-
-    patient_id: str
-    parts: list[bytes]
-
-    def record(self) -> Record:
-        record = Record()
-        for part in map(_decode, self.parts):
-            for resource in part.resources:
-                record.resources[type(resource)].append(resource)
-            record.malformed += part.malformed
-            record.urns |= part.urns
-        return record
+_append = msgspec.json.Encoder().encode_into
+_decode = msgspec.json.Decoder(AnyResource | _Extras).decode_lines
 
 
 class Patients(NamedTuple):
-    """Some of an export's patients."""
+    """Some of an export's patients, in a form that is cheap to hand to another process."""
 
-    packed: list[Packed]
+    lines: dict[str, bytes]
+    """By patient id."""
 
     def stays(self, site: Site, problems: Problems) -> Iterator[TimedStay]:
-        for each in self.packed:
-            yield from record_stays(each.record(), each.patient_id, site, problems)
+        for patient_id, lines in self.lines.items():
+            record = Record()
+            for kind, same_kind in groupby(_decode(lines), type):
+                record.resources[kind] += same_kind
+            for extras in record.resources.pop(_Extras, ()):
+                record.malformed += extras.malformed
+                record.urns |= extras.urns
+            yield from record_stays(record, patient_id, site, problems)
 
 
-def export_chunks(
-    paths: list[Path], problems: Problems, progress: Progress, spread: Spread
-) -> Iterator[Patients]:
+def export_chunks(paths: list[Path], problems: Problems, progress: Progress) -> Iterator[Patients]:
     """In order of patient id. Raises BadCohort."""
     with scratch_database(_SCHEMA) as database:
-        _fill(database, paths, problems, progress, spread)
-        (total,) = database.execute("SELECT count(DISTINCT patient) FROM parts").fetchone()
-        # A sort reads the disk in order, where an index would jump about it.
-        rows = database.execute("SELECT patient, part FROM parts ORDER BY patient")
-        chunk, size = [], 0
-        for done, (patient_id, parts) in enumerate(groupby(rows, itemgetter(0))):
+        _read_files(paths, _Sorter(database, problems), problems, progress)
+        (total,) = database.execute("SELECT count(DISTINCT patient) FROM pieces").fetchone()
+        rows = database.execute("SELECT patient, lines FROM pieces ORDER BY patient, rowid")
+        chunk, size = {}, 0
+        for done, (patient_id, pieces) in enumerate(groupby(rows, itemgetter(0))):
             progress("Scoring patients", done, total)
             medications = database.execute(_MEDICATIONS, [patient_id])
-            chunk.append(Packed(patient_id, [row[-1] for row in (*parts, *medications)]))
-            if (size := size + sum(map(len, chunk[-1].parts))) >= CHUNK_BYTES:
+            chunk[patient_id] = b"".join([row[-1] for row in (*pieces, *medications)])
+            if (size := size + len(chunk[patient_id])) >= CHUNK_BYTES:
                 yield Patients(chunk)
-                chunk, size = [], 0
+                chunk, size = {}, 0
         yield Patients(chunk)
 
 
-def _fill(
-    database: sqlite3.Connection,
-    paths: list[Path],
-    problems: Problems,
-    progress: Progress,
-    spread: Spread,
-) -> None:
+class _Sorter:
+    """Files each resource under its patient. Medications name none, so they are kept apart."""
+
+    def __init__(self, database: sqlite3.Connection, problems: Problems) -> None:
+        self._database, self._problems = database, problems
+        self._lines: defaultdict[str, bytearray] = defaultdict(bytearray)
+        self._by_reference: dict[str | None, bytearray] = {}
+        """The same buffers, by references such as `Patient/17`, to save taking each one apart."""
+        self._gathered = 0
+
+    def add(self, record: Record, file: str) -> None:
+        self._gathered += sum(map(len, record.resources.values())) + len(record.malformed)
+        if record.urns:  # The same `urn:` may name someone else in another Bundle.
+            self._by_reference.clear()
+        for patient in record.resources.pop(Patient, ()):
+            if patient.id:
+                _add_line(self._lines[patient.id], patient)
+            else:
+                self._problems.add("Patient", "has no id, so left out", file)
+        for medication in record.resources.pop(Medication, ()):
+            self._add_medication(record, medication)
+        self._add_clinical(record)
+        self._add_malformed(record, file)
+        for given in record.of(MedicationAdministration):
+            if owner := record.id_of(given.subject, Patient):
+                self._add_uses(record, f"Patient/{owner}", given)
+        if record.urns:
+            self._add_urns(record)
+            self._by_reference.clear()
+        if self._gathered >= RESOURCES_IN_MEMORY:
+            self.store()
+
+    def store(self) -> None:
+        """In order of patient, so that reading them back does not jump about the disk."""
+        self._database.executemany("INSERT INTO pieces VALUES (?, ?)", sorted(self._lines.items()))
+        self._lines.clear()
+        self._by_reference.clear()
+        self._gathered = 0
+
+    def _add_clinical(self, record: Record) -> None:
+        """This loop sees nearly every line of an export."""
+        by_reference = self._by_reference
+        for kind, resources in record.resources.items():
+            for resource in resources:
+                reference = resource.subject and resource.subject.reference
+                lines = by_reference.get(reference)
+                if lines is None:
+                    if not (owner := record.id_of(resource.subject, Patient)):
+                        fault = "names no patient, so left out"
+                        self._problems.add(kind.__name__, fault, resource.source)
+                        continue
+                    lines = by_reference[reference] = self._lines[owner]
+                _append(resource, lines, -1)
+                lines += b"\n"
+
+    def _add_malformed(self, record: Record, file: str) -> None:
+        for bad in record.malformed:
+            name, _, resource_id = bad.source.partition("/")
+            where = f"{bad.source} in {file}" if resource_id else f"a line of {file}"
+            self._problems.add(name if resource_id else "export", "malformed, so left out", where)
+            if bad.remains and (owner := record.id_of(bad.remains.subject, Patient)):
+                _add_line(self._lines[owner], _Extras(malformed=[bad]))
+
+    def _add_medication(self, record: Record, medication: Medication) -> None:
+        lines = bytearray()
+        _add_line(lines, medication)
+        _add_line(lines, _Extras(urns=_urns_in(medication, record)))
+        row = medication.id or "", lines
+        self._database.execute("REPLACE INTO medications VALUES (?, ?)", row)
+        self._add_uses(record, f"Medication/{medication.id}", medication)
+
+    def _add_uses(self, record: Record, user: str, resource: AnyResource) -> None:
+        for link in _medication_links(resource):
+            if used := record.id_of(link, Medication):
+                self._database.execute("INSERT OR IGNORE INTO uses VALUES (?, ?)", (user, used))
+
+    def _add_urns(self, record: Record) -> None:
+        """A Bundle's `urn:` references mean nothing without the ids behind them."""
+        by_subject: defaultdict[Reference | None, dict[str, str]] = defaultdict(dict)
+        for resources in record.resources.values():
+            for resource in resources:
+                by_subject[resource.subject] |= _urns_in(resource, record)
+        for subject, urns in by_subject.items():
+            if owner := record.id_of(subject, Patient):
+                _add_line(self._lines[owner], _Extras(urns=urns))
+
+
+def _read_files(paths: list[Path], sorter: _Sorter, problems: Problems, progress: Progress) -> None:
     try:
         files = find_files(paths)
     except BadInput as error:
@@ -130,64 +195,20 @@ def _fill(
 
     for file in files:
         try:
-            for rows in spread(partial(_rows, file.name), _joined(stream_values(file, advance))):
-                database.executemany("INSERT INTO parts VALUES (?, ?)", rows.parts)
-                database.executemany("REPLACE INTO medications VALUES (?, ?)", rows.medications)
-                database.executemany("INSERT OR IGNORE INTO uses VALUES (?, ?)", rows.uses)
-                problems.merge(rows.problems)
+            for record in stream_records(file, advance):
+                sorter.add(record, file.name)
         except BadInput as error:
             # Without part of an export, every patient would look healthier. A manifest is no part.
             stray = file.suffix.lower() == ".json" and file not in map(Path.resolve, paths)
             if not stray or isinstance(error, TooLarge | WrongVersion):
                 raise BadCohort(f"{file}: {error}") from error
             problems.add("JSON files", "not FHIR, so left out", file.name)
+    sorter.store()
 
 
-def _joined(batches: Iterator[Values]) -> Iterator[Values]:
-    """Larger batches hold more of each patient, so there are fewer parts to store and sort."""
-    while some := list(islice(batches, BATCHES_AT_ONCE)):
-        yield cast(Values, list(chain.from_iterable(some)))
-
-
-def _rows(file: str, values: Values) -> _Rows:
-    record, problems = read_values(values), Problems()
-    rows = _Rows([], [], [], problems)
-    parts: defaultdict[str, _Part] = defaultdict(_Part)
-    owners: dict[Reference | None, str | None] = {}
-    for patient in record.resources.pop(Patient, ()):
-        if patient.id:
-            parts[patient.id].resources.append(patient)
-        else:
-            problems.add("Patient", "has no id, so left out", file)
-    for medication in record.resources.pop(Medication, ()):
-        part = _with_urns(_Part([medication]), record)
-        rows.medications.append((medication.id or "", _encode(part)))
-        rows.uses.extend(_uses(record, f"Medication/{medication.id}", part))
-    for kind, resources in record.resources.items():
-        for resource in resources:
-            owner = owners.get(resource.subject)
-            if owner is None:
-                owner = owners[resource.subject] = record.id_of(resource.subject, Patient)
-            if owner:
-                parts[owner].resources.append(resource)
-            else:
-                problems.add(kind.__name__, "names no patient, so left out", resource.source)
-    for bad in record.malformed:
-        name, _, resource_id = bad.source.partition("/")
-        where = f"{bad.source} in {file}" if resource_id else f"a line of {file}"
-        problems.add(name if resource_id else "export", "malformed, so left out", where)
-        if bad.remains and (owner := record.id_of(bad.remains.subject, Patient)):
-            parts[owner].malformed.append(bad)
-    for owner, part in parts.items():
-        rows.parts.append((owner, _encode(_with_urns(part, record))))
-        if record.of(MedicationAdministration):
-            rows.uses.extend(_uses(record, f"Patient/{owner}", part))
-    return rows
-
-
-def _uses(record: Record, user: str, part: _Part) -> list[tuple[str, str]]:
-    links = {link for resource in part.resources for link in _medication_links(resource)}
-    return [(user, used) for link in links if (used := record.id_of(link, Medication))]
+def _add_line(lines: bytearray, value: AnyResource | _Extras) -> None:
+    _append(value, lines, -1)
+    lines += b"\n"
 
 
 def _medication_links(resource: AnyResource) -> list[Reference | None]:
@@ -199,12 +220,9 @@ def _medication_links(resource: AnyResource) -> list[Reference | None]:
     return []
 
 
-def _with_urns(part: _Part, record: Record) -> _Part:
-    """A Bundle's `urn:` references mean nothing without the ids behind them."""
-    for resource in part.resources if record.urns else ():
-        links = [getattr(resource, name, None) for name in ("subject", "encounter")]
-        links += [*_medication_links(resource), *(getattr(resource, "result", None) or ())]
-        for link in links:
-            if link and link.reference in record.urns:
-                part.urns[link.reference] = record.urns[link.reference]
-    return part
+def _urns_in(resource: AnyResource, record: Record) -> dict[str, str]:
+    """The id behind each `urn:` that this resource refers to."""
+    links = [getattr(resource, name, None) for name in ("subject", "encounter")]
+    links += [*_medication_links(resource), *(getattr(resource, "result", None) or ())]
+    references = (link.reference for link in links if link)
+    return {each: record.urns[each] for each in references if each and each in record.urns}

@@ -9,7 +9,7 @@
 
 import pickle
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -21,7 +21,7 @@ from cds_service.cohort.progress import Progress, silent
 from cds_service.cohort.stay import CohortStay
 from cds_service.cohort.tables.files import SUFFIXES
 from cds_service.cohort.tables.reading import table_chunks
-from cds_service.cohort.workers import Spread, workers
+from cds_service.cohort.workers import spread
 from cds_service.fhir.documents import find_files
 from cds_service.fhir.errors import BadInput
 from cds_service.site.folder import load_site
@@ -31,6 +31,8 @@ R = TypeVar("R")
 Prepare = Callable[[Site], Callable[[CohortStay], R]]
 """Is called once in each process, and gives the work to do on each stay."""
 
+LARGE_COHORT = 4 * 2**20
+"""Bytes on disk. So much is sure to need the workers."""
 NO_STAYS = (
     "The data holds no stays. A table needs a row for each, and an export needs its "
     "emergency and inpatient Encounters."
@@ -49,6 +51,12 @@ class Cohort:
     def paths(self) -> list[Path]:
         return [*self.data, self.stays] if self.stays else self.data
 
+    @property
+    def size(self) -> int:
+        """Bytes on disk, not counting folders within folders."""
+        files = (file for path in self.paths for file in (path, *path.glob("*")))
+        return sum(file.stat().st_size for file in files if file.is_file())
+
 
 class Chunk(Protocol):
     """Some of a cohort, in a form that is cheap to hand to another process."""
@@ -60,7 +68,7 @@ def read_stays(
     cohort: Cohort, site: Site, problems: Problems, progress: Progress = silent
 ) -> Iterator[CohortStay]:
     """In this process. Raises BadCohort."""
-    for chunk in _chunks(cohort, site, problems, progress, map):
+    for chunk in _chunks(cohort, site, problems, progress):
         yield from chunk.stays(site, problems)
 
 
@@ -73,8 +81,9 @@ def map_stays(
     function of a module, or a `functools.partial` of one.
     """
     job, empty = _Job(prepare, site), True
-    with workers() as spread:
-        for results, found in spread(job, _chunks(cohort, site, problems, progress, spread)):
+    chunks = _chunks(cohort, site, problems, progress)
+    with closing(spread(job, chunks, many=cohort.size >= LARGE_COHORT)) as done:
+        for results, found in done:
             problems.merge(found)
             empty = empty and not results
             yield from results
@@ -103,14 +112,12 @@ def _job_in_worker(prepare: bytes, folder: Path | None, digest: str) -> _Job[obj
     return _Job(pickle.loads(prepare), site)
 
 
-def _chunks(
-    cohort: Cohort, site: Site, problems: Problems, progress: Progress, spread: Spread
-) -> Iterator[Chunk]:
+def _chunks(cohort: Cohort, site: Site, problems: Problems, progress: Progress) -> Iterator[Chunk]:
     if tables := find_tables(cohort.data, cohort.stays):
         return table_chunks(tables, cohort.stays, site, problems, progress)
     if cohort.stays:
         raise BadCohort("--stays goes with timed tables. An export has its own Encounters.")
-    return export_chunks(cohort.data, problems, progress, spread)
+    return export_chunks(cohort.data, problems, progress)
 
 
 def find_tables(data: list[Path], stays: Path | None = None, every: bool = False) -> list[Path]:

@@ -3,18 +3,16 @@
 import gc
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from multiprocessing import get_context
 from signal import SIG_IGN, SIGINT, signal
-from typing import Any, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-"""Works as `map` does."""
 
 FIRST_IN_THIS_PROCESS = 4
 """So few items are done before a worker could start."""
@@ -25,23 +23,24 @@ COLLECT_AFTER = 200_000
 """New objects. At Python's 700, searching rows for cycles takes a third of the time."""
 
 
-@contextmanager
-def workers() -> Iterator[Spread]:
+def spread(work: Callable[[T], R], items: Iterable[T], many: bool) -> Generator[R, None, None]:
+    """Works as `map` does. With `many`, the workers start while the first item is being made."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    count = min(cores or 1, MOST_WORKERS)
+    count, items = min(cores or 1, MOST_WORKERS), iter(items)
     with _collecting_seldom(), ProcessPoolExecutor(count, get_context("spawn"), _prepare) as pool:
-
-        def spread(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-            items = iter(items)
-            yield from map(work, islice(items, FIRST_IN_THIS_PROCESS if count > 1 else None))
-            pending: deque[Future[R]] = deque()
-            for item in items:
-                pending.append(pool.submit(work, item))
-                if len(pending) > 2 * count:
-                    yield pending.popleft().result()
-            yield from (future.result() for future in pending)
-
-        yield spread
+        if count == 1:
+            yield from map(work, items)
+        elif many:
+            for _ in range(count):
+                pool.submit(callable, work)  # To receive the work, a worker loads all it needs.
+        else:
+            yield from map(work, islice(items, FIRST_IN_THIS_PROCESS))
+        pending: deque[Future[R]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2 * count:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def _prepare() -> None:
