@@ -3,11 +3,11 @@
 A year of a hospital holds millions of rounds, but few different readings. So the points that the
 score's own table gives a pulse of 112 are remembered, and used whenever the newest pulse is a fresh
 112. An input that the chart never mentions is judged once for the whole stay. Whatever is less
-plain (a stale or tied value, or an input with several sources) is judged in full, as a live call
+plain (a stale value, or an input with several sources) is judged in full, as a live call
 judges it. A test holds the two ways to the same result.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -138,26 +138,35 @@ def _only_source(input_id: str, snapshot: Snapshot) -> str | None:
 
 
 def _by_newest(column: Column, source: str, rounds: Sequence[Snapshot]) -> list[Options | None]:
-    """The points follow from the newest reading, and from whether an unreadable one came since."""
+    """The points follow from the newest values, and from whether an unreadable one came since."""
     first, own = rounds[0], frozenset({source})
     known = _remembered(column, source)
     if len(known) > MOST_REMEMBERED:
         known.clear()
-    start, _ = first.span(column.input.kind, column.window)
-    newest = _newest(first.chart.readings[source], rounds, fresh_for=first.at - start)
-    has_gap = _has_gap(own, first)
+    fresh_for = first.at - first.span(column.input.kind, column.window)[0]
+    times, values = _by_instant(first.chart.readings[source])
+    find_gap = first.unreadable.find if _has_gap(own, first) else None
     found = []
-    for snapshot, reading in zip(rounds, newest, strict=True):
-        if reading is None:
+    for snapshot in rounds:
+        newest = bisect_right(times, snapshot.until) - 1
+        if newest < 0 or snapshot.at - times[newest] >= fresh_for:
             found.append(_judge(column, snapshot))
             continue
-        unread = has_gap and first.unreadable.find(own, reading.time, snapshot.until) is not None
-        key = reading.low, reading.high, reading.answer, reading.sent, unread
+        key = values[newest], bool(find_gap and find_gap(own, times[newest], snapshot.until))
         options = known.get(key)
         if options is None:
             options = known[key] = _judge(column, snapshot)
         found.append(options)
     return found
+
+
+def _by_instant(readings: list[Reading]) -> tuple[list[float], list[tuple[object, ...]]]:
+    """Each time that has a reading, and all that bears on the points of the readings then."""
+    values: dict[float, tuple[object, ...]] = {}
+    for each in readings:
+        value = each.low, each.high, each.answer, each.sent
+        values[each.time] = values[each.time] + value if each.time in values else value
+    return list(values), list(values.values())
 
 
 @lru_cache(maxsize=256)
@@ -180,19 +189,6 @@ def _by_all_alike(column: Column, snapshot: Snapshot) -> Options | None:
     readings = series(snapshot, input_.id, *snapshot.span(input_.kind, column.window))
     scored = {column.options(Value(input_.id, r.low, r.high, r)) for r in readings}
     return scored.pop() if len(scored) == 1 else _judge(column, snapshot)
-
-
-def _newest(
-    readings: list[Reading], rounds: Sequence[Snapshot], fresh_for: float
-) -> Iterator[Reading | None]:
-    """At each round. None if it is stale, or shares its instant with another."""
-    later = iter(readings)
-    upcoming, newest, tied = next(later, None), None, False
-    for snapshot in rounds:
-        while upcoming is not None and upcoming.time <= snapshot.until:
-            tied = newest is not None and newest.time == upcoming.time
-            newest, upcoming = upcoming, next(later, None)
-        yield None if tied or not newest or snapshot.at - newest.time >= fresh_for else newest
 
 
 def _changes(chart: Chart) -> Iterator[float]:
