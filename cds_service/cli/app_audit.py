@@ -1,29 +1,25 @@
 """`app-audit`: who saw and changed what in the SMART app."""
 
-import time
 from typing import Annotated
 
 import typer
 
 from cds_service.cli.database import read_database
-from cds_service.cli.options import SiteFolder
+from cds_service.cli.options import AsJson, LastDays, SiteFolder, start_of
 from cds_service.cli.terminal import print_json, printable
 
 
 def app_audit(
     patient: Annotated[str | None, typer.Option(metavar="ID", help="Only this patient.")] = None,
     user: Annotated[str | None, typer.Option(metavar="ID", help="Only this practitioner.")] = None,
-    days: Annotated[
-        int | None, typer.Option(min=1, max=36_500, help="Only the last so many days.")
-    ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    days: LastDays = None,
+    json: AsJson = False,
     site: SiteFolder = None,
 ) -> None:
     """List the SMART app's sign-ins, views, answers and changes."""
-    from cds_service.chart.model import DAY
     from cds_service.store.app_events import find
 
-    since = time.time() - days * DAY if days else 0
+    since = start_of(days)
     patient_id = patient and patient.removeprefix("Patient/")
     user_id = f"Practitioner/{user}" if user and "/" not in user else user
     events = read_database(site, lambda c: find(c, patient_id, user_id, since)) or []

@@ -1,6 +1,5 @@
 """`audit`: what the service has shown, and why."""
 
-import time
 from collections.abc import Callable
 from typing import Annotated, Any
 from uuid import UUID
@@ -9,7 +8,7 @@ import typer
 
 from cds_service.cli.database import read_database
 from cds_service.cli.failure import fail
-from cds_service.cli.options import SiteFolder
+from cds_service.cli.options import AsJson, LastDays, SiteFolder, start_of
 from cds_service.cli.terminal import print_json
 
 
@@ -22,18 +21,15 @@ def audit(
         str | None,
         typer.Option(metavar="NAME", help="With --patient: one issuer, tenant or FHIR server."),
     ] = None,
-    days: Annotated[
-        int | None, typer.Option(min=1, max=36_500, help="Only the last so many days.")
-    ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    days: LastDays = None,
+    json: AsJson = False,
     site: SiteFolder = None,
 ) -> None:
     """Report firing and override rates, or explain a past card."""
-    from cds_service.chart.model import DAY
     from cds_service.cli import audit_tables
     from cds_service.store.rates import rates
 
-    since = time.time() - days * DAY if days else 0
+    since = start_of(days)
     found: Any
     show: Callable[[Any], None]
     if card and (patient or days):

@@ -1,5 +1,7 @@
-"""The --site option that every command takes."""
+"""The options that several commands take."""
 
+import time
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +17,15 @@ SiteFolder = Annotated[
     Path | None,
     typer.Option("--site", metavar="DIR", envvar=SITE_VARIABLE, help="The hospital's folder."),
 ]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+LastDays = Annotated[
+    int | None, typer.Option(min=1, max=36_500, help="Only the last so many days.")
+]
+
+
+def start_of(last_days: int | None) -> float:
+    """The instant that --days reaches back to."""
+    return time.time() - timedelta(last_days).total_seconds() if last_days else 0
 
 
 def checked_site(folder: Path | None) -> "Site":

@@ -1,19 +1,35 @@
 """`score`: one patient from a file."""
 
+import gc
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cds_service.cli.failure import fail
-from cds_service.cli.options import SiteFolder, checked_site
+from cds_service.cli.options import AsJson, SiteFolder, checked_site
 from cds_service.cli.terminal import print_json
 
 if TYPE_CHECKING:
     from cds_service.chart.model import Chart
 
 
+@contextmanager
+def _without_collecting_garbage() -> Iterator[None]:
+    """Nearly all that this command makes is code and tables, which last until it ends. Searching
+    them for garbage, as they load and again at exit, would take a sixth of its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@_without_collecting_garbage()
 def score(
     file: Annotated[Path, typer.Argument(help="A hook request, Bundle or NDJSON; may be .gz.")],
     at: Annotated[
@@ -26,7 +42,7 @@ def score(
     ] = "auto",
     patient: Annotated[str | None, typer.Option(help="The id, if the file has several.")] = None,
     folder: SiteFolder = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    json: AsJson = False,
 ) -> None:
     """Score one patient, and show the readings behind each score."""
     from cds_service.assessment.audience import for_viewer
