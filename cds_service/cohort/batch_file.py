@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from cds_service.cohort.course import running_inputs
 from cds_service.cohort.outcomes import OUTCOMES
 from cds_service.cohort.problems import BadCohort
-from cds_service.cohort.scoring import Mark, ScoredStay
+from cds_service.cohort.scoring import ResultSummary, ScoredStay
 from cds_service.site.site import Site
 from fhir_mappings.sheets import guarded
 
@@ -34,7 +34,7 @@ Cell = str | float | None
 def write_batch(path: Path, stays: Iterator[ScoredStay], site: Site) -> int:
     """Streams, and returns how many stays it wrote. Raises BadCohort."""
     first = next(stays)
-    fields = {score_id: _fields(site, score_id, first.timed) for score_id in first.marks}
+    fields = {score_id: _fields(site, score_id, first.timed) for score_id in first.results}
     types = {"id": _TEXT, "age": _NUMBER, "sex": _TEXT}
     for name in first.columns:
         types[name] = _NUMBER if first.timed and name in _WORKED_OUT else _TEXT
@@ -67,14 +67,14 @@ def _row(stay: ScoredStay, first: ScoredStay, fields: dict[str, dict[str, str]])
         raise BadCohort(f"Only some of the tables have: {', '.join(sorted(odd))}.")
     row: list[Cell] = [stay.id, stay.age, stay.sex, *(stay.columns[c] for c in first.columns)]
     for score_id, names in fields.items():
-        row += (_cell(stay.marks[score_id], name) for name in names)
+        row += (_cell(stay.results[score_id], name) for name in names)
     return [round(cell, 6) if isinstance(cell, float) else cell for cell in row]
 
 
-def _cell(mark: Mark, field: str) -> Cell:
+def _cell(result: ResultSummary, field: str) -> Cell:
     if field == "missing":
-        return " ".join(mark.missing)
-    cell: Cell = getattr(mark.course if field in _COURSE else mark, field, None)
+        return " ".join(result.missing)
+    cell: Cell = getattr(result.course if field in _COURSE else result, field, None)
     return cell
 
 

@@ -17,8 +17,8 @@ from cds_service.scores.result import NotScored, Result
 from cds_service.site.site import DEFAULT_SERVICE, Site
 
 
-class Mark(Struct, frozen=True, gc=False):
-    """One score for one stay."""
+class ResultSummary(Struct, frozen=True, gc=False):
+    """What a cohort keeps of one score's result for one stay: its figures, without workings."""
 
     status: str
     hour: float
@@ -42,7 +42,7 @@ class ScoredStay(Struct, frozen=True):
     timed: bool
     age: float | None
     sex: str | None
-    marks: dict[str, Mark]
+    results: dict[str, ResultSummary]
 
 
 class Scorer:
@@ -53,12 +53,12 @@ class Scorer:
 
     def __call__(self, stay: CohortStay) -> ScoredStay:
         found = courses(stay, self.running) if stay.timed else {}
-        results, marks = results_at_time_points(stay, self.scores, self.site), {}
+        in_full, results = results_at_time_points(stay, self.scores, self.site), {}
         for definition in (score.definition for score in self.scores):
             instant = stay.time_point(definition)
             hour = round((instant - stay.arrival) / HOUR, 2)
-            result = results[definition.id]
-            marks[definition.id] = as_mark(result, hour, found.get(definition.id))
+            result = in_full[definition.id]
+            results[definition.id] = summarise_result(result, hour, found.get(definition.id))
         arrival = stay.at(stay.arrival)
         age, sex = arrival.age, lookup.values(arrival, "sex", Window())[0]
         sexes = stay.chart.inputs["sex"].levels
@@ -68,7 +68,7 @@ class Scorer:
             stay.timed,
             age.low if age.high - age.low <= 1 else None,
             sexes[int(sex.low)] if sex.low == sex.high else None,
-            marks,
+            results,
         )
 
 
@@ -79,10 +79,12 @@ def score_cohort(
     return map_stays(Scorer, cohort, site, problems, progress)
 
 
-def as_mark(result: Result | NotScored, hour: float, course: CourseSummary | None) -> Mark:
+def summarise_result(
+    result: Result | NotScored, hour: float, course: CourseSummary | None
+) -> ResultSummary:
     if isinstance(result, NotScored):
-        return Mark(result.status, hour, result.reason, course=course)
-    return Mark(
+        return ResultSummary(result.status, hour, result.reason, course=course)
+    return ResultSummary(
         result.status,
         hour,
         result.caveat,

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 from sklearn.isotonic import IsotonicRegression
 
-from cds_service.cohort.fitting.marks import mark_of
+from cds_service.cohort.fitting.results import result_for
 from cds_service.cohort.fitting.sample import (
     Fit,
     Prediction,
@@ -23,7 +23,7 @@ from cds_service.cohort.fitting.sample import (
     require_events,
 )
 from cds_service.cohort.problems import BadCohort
-from cds_service.cohort.scoring import Mark
+from cds_service.cohort.scoring import ResultSummary
 from cds_service.cohort.statistics import Flags, Floats, proportion_interval
 from cds_service.cohort.validation.risks import settled_tier
 from cds_service.scores.bands import threshold
@@ -37,12 +37,14 @@ UNSETTLED = -1
 
 
 def fit_rates(definition: Definition, request: Request) -> Fit:
-    sample = gather(definition, request, mark_of)
-    marks, outcomes = sample.measured, sample.outcomes
-    everyone = np.arange(len(marks))
-    lows, highs = np.array([(mark.min, mark.max) for mark in marks], dtype=float).T
+    sample = gather(definition, request, result_for)
+    results, outcomes = sample.measured, sample.outcomes
+    everyone = np.arange(len(results))
+    lows, highs = np.array([(result.min, result.max) for result in results], dtype=float).T
     numbers: dict[str | None, int] = {tier.id: n for n, tier in enumerate(definition.tiers)}
-    tiers = np.array([numbers.get(settled_tier(definition, mark), UNSETTLED) for mark in marks])
+    tiers = np.array(
+        [numbers.get(settled_tier(definition, result), UNSETTLED) for result in results]
+    )
     settled = np.flatnonzero(tiers != UNSETTLED if definition.tiers else lows == highs)
     _require_settled(definition, sample, settled, request)
     if lows.min() == lows.max():
@@ -100,13 +102,13 @@ def risks_of(levels: Rows, outcomes: Flags, rows: Rows, test: Rows) -> Floats:
 
 
 def _require_settled(
-    definition: Definition, sample: Sample[Mark], settled: Rows, request: Request
+    definition: Definition, sample: Sample[ResultSummary], settled: Rows, request: Request
 ) -> None:
     what = "a settled tier" if definition.tiers else "a complete score"
     total, outcomes = len(sample.outcomes), sample.outcomes[settled]
     require_events(sample.outcomes, FEWEST_EVENTS, "a table of local rates")
     if min(outcomes.sum(), (~outcomes).sum()) < FEWEST_EVENTS:
-        missing = Counter(i for mark in sample.measured for i in mark.missing).most_common(6)
+        missing = Counter(i for result in sample.measured for i in result.missing).most_common(6)
         have = f"only {len(settled):,} of {total:,} stays have" if len(settled) else "no stay has"
         raise BadCohort(
             f"{definition.name} cannot have local rates: {have} {what}. Rates need "

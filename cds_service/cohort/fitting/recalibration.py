@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from cds_service.cohort.fitting.curve import Curve, fit_curve
 from cds_service.cohort.fitting.logistic import tiers_at
-from cds_service.cohort.fitting.marks import mark_of
+from cds_service.cohort.fitting.results import result_for
 from cds_service.cohort.fitting.sample import (
     FEWEST_EVENTS,
     Fit,
@@ -26,8 +26,8 @@ from cds_service.scores.definition import Definition, LogisticModel, TreeModel
 
 
 def recalibrate(definition: Definition, model: LogisticModel | TreeModel, request: Request) -> Fit:
-    sample = gather(definition, request, mark_of)
-    estimates = np.array([mark.estimate for mark in sample.measured], dtype=float) / 100
+    sample = gather(definition, request, result_for)
+    estimates = np.array([result.estimate for result in sample.measured], dtype=float) / 100
     usable, log_odds = np.flatnonzero(~np.isnan(estimates)), log_odds_of(estimates)
     if lacking := len(estimates) - len(usable):
         fault = "too little is known for an estimate, so the stay is left out"

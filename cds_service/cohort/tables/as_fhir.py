@@ -31,7 +31,11 @@ def value_of(
     layout: Layout, column: Column, input_: Input, text: str, mappings: Mappings
 ) -> Value | None:
     """None if it stands for a missing value. What cannot be read is left for the chart to judge."""
-    found = None if input_.levels else quantity(text, unit_of(column, input_) or "1", layout.mark)
+    found = (
+        None
+        if input_.levels
+        else quantity(text, unit_of(column, input_) or "1", layout.decimal_mark)
+    )
     if found is None:
         known = answer(mappings, input_, text)
         return Value(concept=concept(known, text=text) if known else Concept(text=text))

@@ -36,7 +36,7 @@ MAP_HINT = "`cds-service coverage TABLE --site DIR` writes a column map in which
 def check(profile: Profile, problems: Problems, timed: bool) -> None:
     """Completes the profile's layout with the decimal mark and the like. Raises BadCohort."""
     layout, mappings = profile.layout, profile.mappings
-    faults = [*layout_faults(layout, mappings, timed), *settle_mark(profile)]
+    faults = [*layout_faults(layout, mappings, timed), *settle_decimal_mark(profile)]
     for column, values in profile.values.items():
         input_ = measured(column, mappings)
         if input_ and not input_.levels:
@@ -113,7 +113,7 @@ def _is_yes_or_no(column: Column, mappings: Mappings) -> bool:
     return column.means == "died" or bool(conditions_in(column, mappings))
 
 
-def settle_mark(profile: Profile) -> Iterator[str]:
+def settle_decimal_mark(profile: Profile) -> Iterator[str]:
     numeric = {
         column: values
         for column, values in profile.values.items()
@@ -123,12 +123,12 @@ def settle_mark(profile: Profile) -> Iterator[str]:
     shown = {
         mark: f"{column.title} has {example}"
         for column, values in reversed(numeric.items())
-        for mark, example in values.marks.items()
+        for mark, example in values.decimal_marks.items()
     }
     if len(shown) > 1:
         yield f"Decimal marks are mixed: {shown['.']}, but {shown[',']}. Use one mark throughout."
         return
-    profile.layout.mark = mark = "".join(shown)
+    profile.layout.decimal_mark = mark = "".join(shown)
     for column, values in numeric.items():
         for text in filter(_EITHER_WAY.fullmatch, values.counts):
             thousand = _is_thousand(profile.mappings, column, text)
@@ -157,7 +157,7 @@ def _is_thousand(mappings: Mappings, column: Column, text: str) -> bool:
 
 def _unit_faults(profile: Profile, column: Column, input_: Input, values: Values) -> Iterator[str]:
     mappings, unit = profile.mappings, unit_of(column, input_)
-    numbers = values.numbers(profile.layout.mark)
+    numbers = values.numbers(profile.layout.decimal_mark)
     name, known = split_title(column.title)[0], ", ".join(input_.conversions) or "none"
     if input_.counts_as and not unit:
         if numbers:
@@ -218,17 +218,17 @@ def _set_fillers_aside(
     if "none" in column.missing:
         return
     layout = profile.layout
-    fillers = fillers_in(input_, values, layout.mark, any_zero=not timed)
+    fillers = fillers_in(input_, values, layout.decimal_mark, any_zero=not timed)
     if fillers:
         layout.fillers[column.title] = frozenset(fillers)
     for filler, count in fillers.items():
         what = "zeros" if filler == "0" else f"a heap of {filler}"
         problems.add(column.title, f"{what}, taken as missing", count=count)
-    zeros = sum(count for number, count in values.numbers(layout.mark) if number == 0)
+    zeros = sum(count for number, count in values.numbers(layout.decimal_mark) if number == 0)
     if input_.kind == "lab" and input_.limits[0] == 0 and zeros >= FEW and "0" not in fillers:
         fault = "zeros, taken as real. If they mean not measured, say so in the column map"
         problems.add(column.title, fault, count=zeros)
-    if input_.id == "age" and (newborn := dict(values.numbers(layout.mark)).get(0)):
+    if input_.id == "age" and (newborn := dict(values.numbers(layout.decimal_mark)).get(0)):
         problems.add(column.title, "zeros, taken as newborns, whom no score is for", count=newborn)
 
 

@@ -65,7 +65,7 @@ def draft_map(table: Table, layout: Layout, mappings: Mappings) -> tuple[int, li
     columns = _one_of_each(columns, {c.at: v for c, v in cells.values.items()}, guesser)
     layout = replace(layout, columns=columns)
     profile = _profile(table, layout, mappings)
-    list(checks.settle_mark(profile))
+    list(checks.settle_decimal_mark(profile))
     lines = [_line(profile, column, profile.values[column]) for column in columns]
     lines += _name_lines(table, layout, profile, guesser) if layout.long else ()
     return cells.rows, lines
@@ -161,8 +161,8 @@ def _name_lines(table: Table, layout: Layout, profile: Profile, guesser: Guesser
                 guessed[title_key(name)] = Column(name.strip(), means, written)
     again = replace(layout, column_map=ColumnMap(table.path, {}, guessed, []))
     profile = _profile(table, again, guesser.mappings) if guessed else profile
-    profile.layout.mark = ""
-    list(checks.settle_mark(profile))
+    profile.layout.decimal_mark = ""
+    list(checks.settle_decimal_mark(profile))
     lines: dict[str, Line] = {}
     for column, values in sorted(profile.values.items(), key=lambda item: -item[1].total):
         if column.at < 0 and column.title not in lines:
@@ -212,7 +212,7 @@ def _with_codes(line: Line, values: Values, unknown: list[str]) -> Line:
 
 
 def _with_unit(line: Line, column: Column, input_: Input, values: Values, profile: Profile) -> Line:
-    mappings, mark = profile.mappings, profile.layout.mark
+    mappings, mark = profile.mappings, profile.layout.decimal_mark
     fillers = checks.fillers_in(input_, values, mark, any_zero=True)
     numbers = [each for each in values.numbers(mark) if f"{each[0]:g}" not in fillers]
     unit = unit_of(column, input_)

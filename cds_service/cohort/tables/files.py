@@ -122,15 +122,17 @@ def _body(path: Path, header: _Header, first: int, rows: list[Row], done: float)
 def _text(path: Path, words: Vocabulary) -> Table:
     with _opened(path) as (file, _):
         lines = list(islice(file, HEADER_WITHIN))
-        tops = {mark: list(_reader(lines, mark)) for mark in SEPARATORS}
-    headers = {mark: found for mark, top in tops.items() if (found := _find_header(top, words))}
+        tops = {separator: list(_reader(lines, separator)) for separator in SEPARATORS}
+    headers = {
+        separator: found for separator, top in tops.items() if (found := _find_header(top, words))
+    }
     if not headers:
         raise BadCohort(f"{path}: it is empty.")
 
-    def fit(mark: str) -> tuple[int, int, int]:
-        width = len(headers[mark].titles)
-        regular = Counter(map(len, tops[mark]))[width] if width > 1 else 0
-        return headers[mark].known, regular, width
+    def fit(separator: str) -> tuple[int, int, int]:
+        width = len(headers[separator].titles)
+        regular = Counter(map(len, tops[separator]))[width] if width > 1 else 0
+        return headers[separator].known, regular, width
 
     separator = max(headers, key=fit)
     header = headers[separator]

@@ -36,7 +36,7 @@ class Layout:
     path: Path
     columns: list[Column]
     column_map: ColumnMap | None = None
-    mark: str = ""
+    decimal_mark: str = ""
     """The decimal mark, once the numbers have shown it."""
     fillers: dict[str, frozenset[str]] = field(default_factory=dict)
     """By title: the numbers, such as 0, that the checks took for a missing value."""

@@ -192,7 +192,9 @@ class TableReader:
             # The time of day may have its column before that of the date.
             swapped = " ".join(reversed(text.rsplit(" ", 1)))
             time = dates.iso_time(text, unit) or dates.iso_time(swapped, unit)
-        elif (since := quantity(text, "", self.layout.mark)) and isinstance(since.value, float):
+        elif (since := quantity(text, "", self.layout.decimal_mark)) and isinstance(
+            since.value, float
+        ):
             arrival = parse_time(stay.facts.setdefault("arrival", NO_DATE), self.zone)
             if (
                 arrival is not None

@@ -169,7 +169,7 @@ def read_cell(
     text = column.text(cell)
     if not text:
         return None
-    found = None if input_.levels else quantity(text, unit_of(column, input_), layout.mark)
+    found = None if input_.levels else quantity(text, unit_of(column, input_), layout.decimal_mark)
     if found is None:
         if known := answer(mappings, input_, text):
             return Measure(input_.id, *input_.bounds(known))
@@ -211,7 +211,9 @@ def _sums_up(layout: Layout, row: Row, above: list[Numbered], as_mean: bool) -> 
     """Whether each number in the row is the sum, or the mean, of those above it."""
     agrees = []
     for at in range(1, len(row)):
-        cells = (quantity(each[at].strip(), "", layout.mark) for _, each in [*above, (0, row)])
+        cells = (
+            quantity(each[at].strip(), "", layout.decimal_mark) for _, each in [*above, (0, row)]
+        )
         *numbers, last = [q.value if q and isinstance(q.value, float) else None for q in cells]
         if last is not None and len(known := [n for n in numbers if n is not None]) > 1:
             expected = sum(known) / (len(known) if as_mean else 1)

@@ -22,7 +22,7 @@ class Values:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self.total = 0
-        self.marks: dict[str, str] = {}
+        self.decimal_marks: dict[str, str] = {}
         """An example of each decimal mark that is certainly in use."""
         self.has_clock = False
         """Some time in it is not midnight."""
@@ -40,8 +40,12 @@ class Values:
                     self.counts[text] += count
         lines = "\n".join(new)
         for mark, pattern in DECIMAL.items():
-            if mark in lines and mark not in self.marks and (found := pattern.search(lines)):
-                self.marks[mark] = found[0]
+            if (
+                mark in lines
+                and mark not in self.decimal_marks
+                and (found := pattern.search(lines))
+            ):
+                self.decimal_marks[mark] = found[0]
         if column.means in TIMES and (orders := dates.possible_orders(new)) is not None:
             self.orders = orders if self.orders is None else orders & self.orders
 

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_curve
 
 from cds_service.cohort.columns import column_name
-from cds_service.cohort.scoring import Mark
+from cds_service.cohort.scoring import ResultSummary
 from cds_service.cohort.statistics import Flags, Floats, Z, auroc, auroc_interval, delong, rate
 from cds_service.cohort.validation.calibration import bins, calibrate
 from cds_service.cohort.validation.metrics import (
@@ -50,11 +50,11 @@ def measure(sample: Sample, request: Request) -> Metrics:
     }
     stays = _Stays(outcomes, groups, column_name(request.outcome), request.smallest_group)
     scores, ranked_by = {}, {}
-    for done, (score_id, marks) in enumerate(sample.marks.items()):
-        request.progress("Measuring scores", done, len(sample.marks))
+    for done, (score_id, results) in enumerate(sample.results.items()):
+        request.progress("Measuring scores", done, len(sample.results))
         score = site.scores[score_id]
-        ranked_by[score_id] = values = figures(score.definition, marks)
-        scores[score_id] = found = stays.score(score.definition, marks, values)
+        ranked_by[score_id] = values = figures(score.definition, results)
+        scores[score_id] = found = stays.score(score.definition, results, values)
         if (fitted := score.definition.fitted) and found.stays:
             bounds = [sample.bounds[score_id][n] for n in np.flatnonzero(~np.isnan(values))]
             found.inputs = input_shifts(score, bounds, site.mappings.inputs)
@@ -91,7 +91,7 @@ def measure(sample: Sample, request: Request) -> Metrics:
             gap, error, p = delong(outcomes[both], ranked_by[first][both], ranked_by[second][both])
             interval = gap - Z * error, gap + Z * error
             metrics.comparisons.append(Comparison(first, second, int(both.sum()), gap, interval, p))
-    metrics.summary = verdict(metrics, {i: site.scores[i].definition for i in sample.marks})
+    metrics.summary = verdict(metrics, {i: site.scores[i].definition for i in sample.results})
     return metrics
 
 
@@ -108,30 +108,32 @@ class _Stays:
         """Whether figures may be given for these stays alone."""
         return bool(rows.all() or rows.sum() >= self.smallest)
 
-    def score(self, definition: Definition, marks: list[Mark], values: Floats) -> ScoreMetrics:
-        applies = np.array([mark.min is not None for mark in marks])
-        incomplete = np.array([m.status == "incomplete" for m in marks]) & ~np.isnan(values)
+    def score(
+        self, definition: Definition, results: list[ResultSummary], values: Floats
+    ) -> ScoreMetrics:
+        applies = np.array([result.min is not None for result in results])
+        incomplete = np.array([m.status == "incomplete" for m in results]) & ~np.isnan(values)
         found = self._ranking(definition.name, figure_name(definition), values, applies)
         found.incomplete = int(incomplete.sum())
-        counted = compress(marks, incomplete) if found.stays else marks
-        found.missing = dict(Counter(i for mark in counted for i in mark.missing).most_common())
-        if marks[0].status == "not-configured":
-            found.not_evaluated = marks[0].reason
+        counted = compress(results, incomplete) if found.stays else results
+        found.missing = dict(Counter(i for result in counted for i in result.missing).most_common())
+        if results[0].status == "not-configured":
+            found.not_evaluated = results[0].reason
             return found
-        reasons = Counter(mark.reason or "" for mark in marks if mark.min is None)
+        reasons = Counter(result.reason or "" for result in results if result.min is None)
         found.not_applicable = dict(reasons.most_common())
         variants = {
-            name: np.array([getattr(mark.course, name, None) for mark in marks], dtype=float)
+            name: np.array([getattr(result.course, name, None) for result in results], dtype=float)
             for name in ("highest", "mean")
         }
         if found.figure == ESTIMATE:
-            variants["lower_bound"] = np.array([mark.min for mark in marks], dtype=float)
+            variants["lower_bound"] = np.array([result.min for result in results], dtype=float)
         if not found.not_evaluated:
             if found.incomplete:
                 variants["complete"] = np.where(incomplete, np.nan, values)
             if definition.tiers:
-                variants["tier"] = self._add_tiers(found, definition, marks)
-            risks = self._add_calibration(found, definition, marks)
+                variants["tier"] = self._add_tiers(found, definition, results)
+            risks = self._add_calibration(found, definition, results)
             found.groups = self._by_group(values, incomplete, risks)
         for name, each in variants.items():
             if self.enough(~np.isnan(each)):
@@ -172,23 +174,25 @@ class _Stays:
             found.by_value = bins(outcomes, values, self.smallest, MOST_POINT_VALUES)
         return found
 
-    def _add_tiers(self, found: ScoreMetrics, definition: Definition, marks: list[Mark]) -> Floats:
+    def _add_tiers(
+        self, found: ScoreMetrics, definition: Definition, results: list[ResultSummary]
+    ) -> Floats:
         """Returns the number of each stay's lowest possible tier."""
         order = [tier.id for tier in definition.tiers]
         ranks = np.array(
-            [np.nan if m.min is None else order.index(rated_tiers(m)[0]) for m in marks]
+            [np.nan if m.min is None else order.index(rated_tiers(m)[0]) for m in results]
         )
-        settled = np.array([settled_tier(definition, mark) is not None for mark in marks])
+        settled = np.array([settled_tier(definition, result) is not None for result in results])
         found.tiers = tier_rows(definition, self.outcomes, ranks, settled, self.smallest)
         found.edges = tier_edges(found.tiers, self.outcomes, ranks, self.smallest)
         return ranks
 
     def _add_calibration(
-        self, found: ScoreMetrics, definition: Definition, marks: list[Mark]
+        self, found: ScoreMetrics, definition: Definition, results: list[ResultSummary]
     ) -> Floats:
         """Returns each stay's stated risk."""
-        nothing = np.full(len(marks), np.nan)
-        risks, source = stated_risks(definition, marks, self.outcome) or (nothing, "")
+        nothing = np.full(len(results), np.nan)
+        risks, source = stated_risks(definition, results, self.outcome) or (nothing, "")
         rated = ~np.isnan(risks)
         if self.enough(rated) and 0 < self.outcomes[rated].sum() < rated.sum():
             found.calibration = calibrate(self.outcomes[rated], risks[rated], source, self.smallest)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cds_service.cohort.scoring import Mark
+from cds_service.cohort.scoring import ResultSummary
 from cds_service.cohort.statistics import Floats
 from cds_service.scores.bands import Bands
 from cds_service.scores.definition import Definition, Rate
@@ -21,50 +21,50 @@ def figure_name(definition: Definition) -> str:
     return ESTIMATE if definition.in_percent else LOWER_BOUND
 
 
-def figures(definition: Definition, marks: Sequence[Mark]) -> Floats:
+def figures(definition: Definition, results: Sequence[ResultSummary]) -> Floats:
     """NaN for a stay that has none."""
-    return np.array([m.estimate if definition.in_percent else m.min for m in marks], dtype=float)
+    return np.array([m.estimate if definition.in_percent else m.min for m in results], dtype=float)
 
 
-def rated_tiers(mark: Mark) -> tuple[str, ...]:
+def rated_tiers(result: ResultSummary) -> tuple[str, ...]:
     """The tiers that the stay could be in. COBALT's are for the highest score of the whole stay."""
-    return mark.course.tiers if mark.course and mark.course.tiers else mark.tiers
+    return result.course.tiers if result.course and result.course.tiers else result.tiers
 
 
-def settled_tier(definition: Definition, mark: Mark) -> str | None:
+def settled_tier(definition: Definition, result: ResultSummary) -> str | None:
     """The tier, if no missing input could change it and a card would report it."""
     if not definition.highest_of_stay:
-        return mark.tier
-    tiers = rated_tiers(mark)
+        return result.tier
+    tiers = rated_tiers(result)
     return tiers[0] if len(tiers) == 1 else None
 
 
 def stated_risks(
-    definition: Definition, marks: Sequence[Mark], outcome: str
+    definition: Definition, results: Sequence[ResultSummary], outcome: str
 ) -> tuple[Floats, str] | None:
     """Each stay's risk, with NaN where it is given none, and where the risks come from."""
     risks: list[float | None]
     by_tier: dict[str | None, float | None] = {t.id: _risk(t.rate) for t in definition.tiers}
-    names = next(([name for name, _ in m.probabilities] for m in marks if m.probabilities), None)
+    names = next(([name for name, _ in m.probabilities] for m in results if m.probabilities), None)
     if definition.in_percent and not (definition.fitted and definition.fitted.method == "rates"):
-        return figures(definition, marks) / 100, "the model's estimate"
+        return figures(definition, results) / 100, "the model's estimate"
     if definition.rates and definition.rates.by_score:
         bands = Bands[str | None]({key: key for key in definition.rates.by_score}, None)
         by_band = {key: _risk(rate) for key, rate in definition.rates.by_score.items()}
-        reached = (bands.over(m.min, m.max or m.min) if m.min is not None else () for m in marks)
+        reached = (bands.over(m.min, m.max or m.min) if m.min is not None else () for m in results)
         risks = [
             by_band.get(next(iter(keys)) or "") if len(keys) == 1 else None for keys in reached
         ]
         source = "the rate for each score, where missing inputs could not change it"
     elif definition.fitted:
-        risks = [by_tier.get(settled_tier(definition, mark)) for mark in marks]
+        risks = [by_tier.get(settled_tier(definition, result)) for result in results]
         source = "the local rate of each tier, where the tier is settled"
     elif names:
         name = _nearest(names, outcome)
-        risks = [dict(mark.probabilities).get(name, np.nan) / 100 for mark in marks]
+        risks = [dict(result.probabilities).get(name, np.nan) / 100 for result in results]
         source = f"the lower bound of the model's probability of {name}"
     elif by_tier and None not in by_tier.values():
-        risks = [None if m.min is None else by_tier[rated_tiers(m)[0]] for m in marks]
+        risks = [None if m.min is None else by_tier[rated_tiers(m)[0]] for m in results]
         source = "the published rate of the tier that the lower bound is in"
     else:
         return None

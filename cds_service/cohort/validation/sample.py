@@ -18,7 +18,7 @@ from cds_service.cohort.input_summary import InputBounds
 from cds_service.cohort.outcomes import TOO_LATE, came_before_score
 from cds_service.cohort.problems import BadCohort, Problems
 from cds_service.cohort.progress import Progress, silent
-from cds_service.cohort.scoring import Mark, ScoredStay, Scorer
+from cds_service.cohort.scoring import ResultSummary, ScoredStay, Scorer
 from cds_service.cohort.small_groups import SMALLEST_GROUP, reported_groups
 from cds_service.cohort.statistics import Floats
 from cds_service.cohort.stay import CohortStay
@@ -56,7 +56,7 @@ class Sample:
     repeats: int = 0
     """Stays of a patient who has an earlier one."""
     outcomes: list[bool] = field(default_factory=list)
-    marks: dict[str, list[Mark]] = field(default_factory=lambda: defaultdict(list))
+    results: dict[str, list[ResultSummary]] = field(default_factory=lambda: defaultdict(list))
     """By score."""
     bounds: dict[str, list[Floats]] = field(default_factory=lambda: defaultdict(list))
     """By fitted score: its inputs."""
@@ -89,14 +89,18 @@ class _Reader:
         scored = self.scorer(stay)
         # A card asks only for the inputs of the step that it has reached. A report counts them all.
         for definition, rows in self.in_steps:
-            mark, snapshot = scored.marks[definition.id], stay.snapshot(definition)
-            if mark.status == "incomplete":
+            result, snapshot = scored.results[definition.id], stay.snapshot(definition)
+            if result.status == "incomplete":
                 absent = (i for row in rows for v in row.judge(snapshot)[0] for i in v.missing)
-                scored.marks[definition.id] = replace(mark, missing=tuple(dict.fromkeys(absent)))
+                scored.results[definition.id] = replace(
+                    result, missing=tuple(dict.fromkeys(absent))
+                )
         for score in self.scorer.scores:
-            mark = scored.marks[score.definition.id]
-            if mark.min is not None and came_before_score(self.outcome, stay, score):
-                scored.marks[score.definition.id] = Mark("not-applicable", mark.hour, TOO_LATE)
+            result = scored.results[score.definition.id]
+            if result.min is not None and came_before_score(self.outcome, stay, score):
+                scored.results[score.definition.id] = ResultSummary(
+                    "not-applicable", result.hour, TOO_LATE
+                )
         return _Stay(scored, {score_id: read(stay) for score_id, read in self.fitted.items()})
 
 
@@ -121,8 +125,8 @@ def gather(request: Request) -> Sample:
         groups = {"sex": stay.sex, "age": age} | {c: text_in(stay, c, problems) for c in by}
         for grouping, group in groups.items():
             sample.groups[grouping].append(group or UNKNOWN)
-        for score_id, mark in stay.marks.items():
-            sample.marks[score_id].append(mark)
+        for score_id, result in stay.results.items():
+            sample.results[score_id].append(result)
         for score_id, each in bounds.items():
             sample.bounds[score_id].append(each)
         for column, texts in cells.items():
@@ -140,12 +144,14 @@ def gather(request: Request) -> Sample:
 def _numbers(column: str, texts: list[str], problems: Problems) -> list[float | None]:
     """Raises BadCohort."""
     lines = "\n".join(set(texts))
-    marks = [mark for mark, pattern in DECIMAL.items() if pattern.search(lines)]
-    if len(marks) > 1:
+    decimal_marks = [
+        decimal_mark for decimal_mark, pattern in DECIMAL.items() if pattern.search(lines)
+    ]
+    if len(decimal_marks) > 1:
         raise BadCohort(f"--compare: '{column}' mixes decimal points and decimal commas.")
     numbers: dict[str, float | None] = {"": None}
     for text, count in Counter(filter(None, texts)).items():
-        found = quantity(text, "%", "".join(marks))
+        found = quantity(text, "%", "".join(decimal_marks))
         value = found.value if found and found.unit == "%" else None  # A bare number or a percent.
         numbers[text] = value if isinstance(value, float) and isfinite(value) else None
         if numbers[text] is None:
