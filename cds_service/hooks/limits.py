@@ -9,6 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Hashable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from io import BytesIO
 
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
@@ -116,17 +117,16 @@ class Load:
         megabytes = megabytes or self._limits.body_megabytes
         declared = request.headers.get("content-length", "")
         self._check(int(declared) if declared.isdecimal() else 0, megabytes, allowance)
-        chunks = []
+        body = BytesIO()  # To join a list of chunks would take twice the memory.
         async with arriving_within(self._limits.body_seconds) as timeout:
             allowance.arriving[call] = time.monotonic(), timeout
             try:
                 async for chunk in request.stream():
-                    chunks.append(chunk)
-                    allowance.bytes[call] += len(chunk)
+                    allowance.bytes[call] += body.write(chunk)
                     self._check(allowance.bytes[call], megabytes, allowance)
             finally:
                 del allowance.arriving[call]
-        return b"".join(chunks)
+        return body.getvalue()
 
     def _check(self, size: int, megabytes: int, allowance: _Allowance) -> None:
         if size > megabytes * 2**20:

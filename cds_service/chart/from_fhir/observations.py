@@ -6,10 +6,10 @@ readings itself. Every other shape goes to shapes.py.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
-from functools import cache, partial
-from itertools import chain, compress
+from functools import partial
+from itertools import chain, compress, starmap
 from math import inf
-from operator import eq
+from operator import attrgetter, eq
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -43,14 +43,16 @@ from fhir_mappings.inputs import Input, without_noise
 
 _ALSO_GIVEN_BY = dict.fromkeys(GCS_PARTS, "gcs")
 """A GCS total makes its parts needless."""
+_version = attrgetter("status", "issued")
+_identity = attrgetter("source", "low", "high")
 
 
 def read_observations(reader: Reader) -> None:
     chart = reader.chart
     found, origins = collect_readings(reader)
     for input_id, readings in found.items():
-        readings.sort(key=by_time)
         if len(readings) > 1:
+            readings.sort(key=by_time)
             _settle_ties(reader, chart.inputs[input_id], readings, origins)
         chart.readings[input_id] = readings
     if not found:
@@ -63,54 +65,60 @@ def read_observations(reader: Reader) -> None:
 
 def collect_readings(reader: Reader) -> tuple[Readings, Origins]:
     """The usable readings by input, and the Observation behind the `id()` of each."""
-    time_of, screen, shapes = reader.time, reader.screen, Shapes(reader)
+    shapes = Shapes(reader)
     found, origins = shapes.found, shapes.origins
-    number_reader = cache(partial(reader.meaning, _number_reader))
-    is_pressure_panel = cache(partial(_is_pressure_panel, reader))
-
-    status, subject, refusal = None, None, None  # Of the one before, which is usually the same.
+    last_meaning: dict[str | None, _Meaning] = {}  # By first code, which is quick to look up.
+    # These four are of the Observation before, and are usually the same for this one.
+    status, subject, when, refusal = None, None, None, None
+    time = None
     for observation in chain(reader.record.of(Observation), inline_results(reader)):
         if observation.status != status or observation.subject != subject:
             status, subject = observation.status, observation.subject
-            refusal = screen(status, subject)
-        when = observation.effectiveDateTime
-        time = time_of(when) if when and len(when) > DATE_LENGTH else None
+            refusal = reader.screen(status, subject)
+        if observation.effectiveDateTime != when:
+            when = observation.effectiveDateTime
+            time = reader.time(when) if when and len(when) > DATE_LENGTH else None
         if refusal or time is None or observation.modifierExtension or observation.focus:
             shapes.read_unusual(observation, refusal)
             continue
         # Results from a report never come this way, since they have no `effectiveDateTime`.
         source = f"Observation/{observation.id or '(no id)'}"
-        parts: tuple[Part, ...] = (observation,)
-        if components := observation.component:
-            has_own = observation.valueQuantity or observation.valueString or observation.valueRatio
-            in_parts = not (has_own or observation.valueCodeableConcept) and (
-                is_pressure_panel(observation.code, components[0].code)
-                or is_pressure_panel(observation.code, components[-1].code)
-            )
-            parts = components if in_parts else (observation, *components)
-        for part in parts:
-            quantity = part.valueQuantity
-            if quantity and not (quantity.comparator or part.modifierExtension):
-                number, how = quantity.value, number_reader(part.code, quantity.code, quantity.unit)
-                if type(number) is float and how:
-                    if isinstance(how, _Unmapped):
-                        if how.inputs:
-                            shapes.note_unmapped(source, part, how.reason, how.inputs, (time, time))
-                        continue
-                    input_id, least, most, read = how
-                    if least <= number <= most:
-                        number = number if number.is_integer() else without_noise(number)
-                        reading = Reading(input_id, time, number, number, source)
-                    elif read and isinstance(value := read(number), Measure):
-                        low, sent = value.low, value.sent
-                        reading = Reading(value.input, time, low, low, source, sent=sent)
-                    else:
-                        shapes.read_part(observation, part, time)
-                        continue
-                    found[reading.input].append(reading)
-                    origins[id(reading)] = observation
-                    continue
-            shapes.read_part(observation, part, time)
+        for part in _parts(reader, observation) if observation.component else (observation,):
+            quantity, concept = part.valueQuantity, part.code
+            if quantity is None or quantity.comparator or part.modifierExtension:
+                shapes.read_part(observation, part, time)
+                continue
+            first_code = concept.coding[0].code if concept is not None and concept.coding else None
+            meaning = last_meaning.get(first_code)
+            if (
+                meaning is None
+                or meaning.concept != concept
+                or meaning.unit_code != quantity.code
+                or meaning.unit != quantity.unit
+            ):
+                meaning = reader.meaning(_meaning, concept, quantity.code, quantity.unit)
+                last_meaning[first_code] = meaning
+            number = quantity.value
+            if type(number) is not float:
+                shapes.read_part(observation, part, time)
+                continue
+            if meaning.least <= number <= meaning.most and number.is_integer():
+                reading = Reading(meaning.input, time, number, number, source)
+            elif meaning.least <= number <= meaning.most and not meaning.whole:
+                number = without_noise(number)
+                reading = Reading(meaning.input, time, number, number, source)
+            elif meaning.convert and isinstance(value := meaning.convert(number), Measure):
+                reading = Reading(value.input, time, value.low, value.low, source, sent=value.sent)
+            elif meaning.unmapped:
+                if meaning.might_be:
+                    times = time, time
+                    shapes.note_unmapped(source, part, meaning.unmapped, meaning.might_be, times)
+                continue
+            else:
+                shapes.read_part(observation, part, time)
+                continue
+            found[reading.input].append(reading)
+            origins[id(reading)] = observation
         if observation.extension:
             shapes.read_devices(observation, time)
     shapes.doubt_the_order()
@@ -118,34 +126,54 @@ def collect_readings(reader: Reader) -> tuple[Readings, Origins]:
     return found, origins
 
 
-class _Unmapped(Struct, frozen=True):
-    """What a number under an unknown code might have been. Most could be nothing that we use."""
+class _Meaning(Struct, frozen=True, gc=False):
+    """How to read any number that comes under one code, in one unit."""
 
-    inputs: frozenset[str]
-    reason: str
+    concept: Concept | None
+    unit_code: str | None
+    unit: str | None
+    input: str = ""
+    least: float = inf
+    most: float = -inf
+    """Between these limits the number is already the reading."""
+    whole: bool = False
+    """If so, it must also be a whole number."""
+    convert: Callable[[float], Measure | Unusable] | None = None
+    unmapped: str | None = None
+    """Why the code means nothing to us, if it does not."""
+    might_be: frozenset[str] = frozenset()
+    """The inputs that such a number might have been. Most could be nothing that we use."""
 
 
-def _number_reader(
+def _meaning(
     reader: Reader, concept: Concept | None, code: str | None, unit: str | None
-) -> tuple[str, float, float, Callable[[float], Measure | Unusable] | None] | _Unmapped | None:
-    """The input, the limits within which a number needs no converting, and how to convert
-    any other. None if a number under this mapped code is not simply one reading."""
+) -> _Meaning:
     target, mappings = find_target(reader, concept), reader.mappings
+    meaning = partial(_Meaning, concept, code, unit)
     if target is None:
         inputs = observed_inputs(reader, concept, tuple(filter(None, (code, unit))))
-        return _Unmapped(inputs, UNMAPPED if texts(concept) else UNNAMED)
-    if target.input.levels or target.input.container:
-        return None
-    if mappings.stated_support(reader.codes(concept)):
-        return None
+        return meaning(unmapped=UNMAPPED if texts(concept) else UNNAMED, might_be=inputs)
     input_ = target.input
+    if input_.levels or input_.container or mappings.stated_support(reader.codes(concept)):
+        return meaning()  # Its number is not simply one reading.
     if needs_no_conversion(mappings, input_, code, unit, target.unit):
-        return input_.id, *input_.limits, None
-    return input_.id, inf, -inf, scale(mappings, input_, code, unit, target.unit)
+        return meaning(input_.id, *input_.limits, input_.whole)
+    return meaning(convert=scale(mappings, input_, code, unit, target.unit))
+
+
+def _parts(reader: Reader, observation: Observation) -> tuple[Part, ...]:
+    """The Observation and its components. A blood pressure panel has nothing of its own to read."""
+    components, code = observation.component or (), observation.code
+    has_own = observation.valueQuantity or observation.valueString or observation.valueRatio
+    in_parts = not (has_own or observation.valueCodeableConcept) and (
+        reader.meaning(_is_pressure_panel, code, components[0].code)
+        or reader.meaning(_is_pressure_panel, code, components[-1].code)
+    )
+    return components if in_parts else (observation, *components)
 
 
 def _is_pressure_panel(reader: Reader, concept: Concept | None, part: Concept | None) -> bool:
-    """With this component as its systolic pressure. It has nothing of its own to read."""
+    """Whether it is a blood pressure panel, with this component as its systolic pressure."""
     inputs = [each and each.input.id for each in map(partial(find_target, reader), (concept, part))]
     return inputs == [PRESSURE_PANEL, "systolic_bp"]
 
@@ -161,16 +189,18 @@ def _without_needless_gaps(reader: Reader) -> Iterator[Rejection]:
 def _settle_ties(reader: Reader, input_: Input, readings: list[Reading], origins: Origins) -> None:
     """A correction wins, then the later issued. Each score takes the worst of those that remain."""
 
-    def rank(reading: Reading) -> tuple[bool, float]:
-        origin = origins[id(reading)]
-        issued = reader.time(origin.issued) if origin.issued and not input_.keeps_all else None
-        return plain(origin.status) in CORRECTED, issued or -inf
+    def rank(status: str | None, issued: str | None) -> tuple[bool, float]:
+        time = reader.time(issued) if issued and not input_.keeps_all else None
+        return plain(status) in CORRECTED, time or -inf
 
-    times = list(map(by_time, readings))
-    tied_times = set(compress(times, map(eq, times, times[1:])))
-    for time in sorted(tied_times, reverse=True):  # From the end, so that earlier places hold.
+    times = [reading.time for reading in readings]
+    tied_times = dict.fromkeys(compress(times, map(eq, times, times[1:])))
+    for time in reversed(tied_times):  # From the end, so that earlier places hold.
         run = slice(bisect_left(times, time), bisect_right(times, time))
-        ranks = list(map(rank, readings[run]))
-        winners = compress(readings[run], map(max(ranks).__eq__, ranks))
-        distinct = {(r.source, r.low, r.high): r for r in winners}
-        readings[run] = thinned(input_, [distinct[key] for key in sorted(distinct)])
+        tied = readings[run]
+        versions = [_version(origins[id(reading)]) for reading in tied]
+        if versions.count(versions[0]) < len(tied):
+            ranks = list(starmap(rank, versions))
+            tied = list(compress(tied, map(max(ranks).__eq__, ranks)))
+        distinct = dict(zip(map(_identity, tied), tied, strict=True))
+        readings[run] = thinned(input_, sorted(distinct.values(), key=_identity))

@@ -2,13 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection
-from functools import cache, cached_property, partial
+from functools import cached_property
 from itertools import accumulate
 from math import inf
 from typing import TypeVar, cast
 
 import msgspec
 
+from cds_service.chart.from_fhir.memo import Memo
 from cds_service.chart.gaps import ANY_TIME
 from cds_service.chart.model import DAY, Bounds, Chart, Gap, Rejection
 from cds_service.chart.policy import Policy
@@ -48,13 +49,12 @@ class Reader:
         self.mappings = mappings
         self.chart = chart
         self.policy = policy
-        self.time: Callable[[str], float | None] = cache(lambda text: parse_time(text, chart.zone))
-        self.span: Callable[[str | None], Bounds | None] = cache(
-            lambda text: parse_span(text, chart.zone)
-        )
+        times: Memo[str, float | None] = Memo(lambda text: parse_time(text, chart.zone))
+        spans: Memo[str | None, Bounds | None] = Memo(lambda text: parse_span(text, chart.zone))
+        self.time, self.span = times.__getitem__, spans.__getitem__
         self._spelt: dict[Concept | None, list[Key]] = {}
-        # Not a bound method: that cycle would keep the whole record until a garbage collection.
-        self.screen = cache(partial(_screen, record, chart.patient_id, *_ids(record, chart)))
+        self._own_ids, self._expects_no_other = _ids(record, chart)
+        self._screened: dict[tuple[str | None, Reference | None], str | None] = {}
 
     def meaning(self, work_out: Callable[..., Meaning], *codes: object) -> Meaning:
         """`work_out(self, *codes)`, remembered between charts, since an EHR repeats its codes.
@@ -70,6 +70,27 @@ class Reader:
             if len(msgspec.msgpack.encode(codes)) <= LONGEST_REMEMBERED:
                 known[key] = found
         return cast(Meaning, found)
+
+    def screen(self, status: str | None, subject: Reference | None) -> str | None:
+        """Why a resource with this status and subject must not be used."""
+        if (status, subject) not in self._screened:
+            self._screened[status, subject] = self._screen(status, subject)
+        return self._screened[status, subject]
+
+    def _screen(self, status: str | None, subject: Reference | None) -> str | None:
+        target = subject.reference if subject and self.chart.patient_id != ANYONE else None
+        whose = self.record.id_of(subject, Patient)
+        doubtful = False
+        if target and whose not in self._own_ids:
+            # A file can hold many patients. What the EHR sent for this one cannot be so dismissed,
+            # and nor can a reference that names nobody, such as "Patient?identifier=123".
+            named = "Patient/" in target or len(self.record.of(Patient)) > 1 if whose else False
+            doubtful = self._expects_no_other or not (named or target.startswith(_OTHER_SUBJECTS))
+            if not doubtful:
+                return OTHER_PATIENT
+        if plain(status) in VOID:
+            return f"status is {plain(status)}"
+        return DOUBTFUL_SUBJECT if doubtful else None
 
     def refusal(self, resource: Clinical) -> str | None:
         """Why nothing in this resource may be used."""
@@ -176,30 +197,6 @@ def _ids(record: Record, chart: Chart) -> tuple[set[str], bool]:
     )
     ids = {chart.patient_id, *record.replaced_ids(chart.patient_id)}
     return ids, record.of_one_patient or unread_links
-
-
-def _screen(
-    record: Record,
-    patient_id: str,
-    own_ids: set[str],
-    expects_no_other: bool,
-    status: str | None,
-    subject: Reference | None,
-) -> str | None:
-    """Why a resource with this status and subject must not be used."""
-    target = subject.reference if subject and patient_id != ANYONE else None
-    whose = record.id_of(subject, Patient)
-    doubtful = False
-    if target and whose not in own_ids:
-        # A file can hold many patients. What the EHR sent for this one cannot be so dismissed,
-        # and nor can a reference that names nobody, such as "Patient?identifier=123".
-        named = "Patient/" in target or len(record.of(Patient)) > 1 if whose else False
-        doubtful = expects_no_other or not (named or target.startswith(_OTHER_SUBJECTS))
-        if not doubtful:
-            return OTHER_PATIENT
-    if plain(status) in VOID:
-        return f"status is {plain(status)}"
-    return DOUBTFUL_SUBJECT if doubtful else None
 
 
 def plain(status: str | None) -> str:

@@ -161,7 +161,7 @@ def needs_no_conversion(
 ) -> bool:
     """Whether a possible number in this unit is already the reading."""
     same = _conversion(mappings, input_, code or "", unit or "", default_unit) == _SAME
-    return same and not (input_.counts_as or input_.whole)
+    return same and not input_.counts_as
 
 
 def _beyond(mappings: Mappings, edge: Measure | Unusable, comparator: str) -> Measure | Unusable:
