@@ -130,7 +130,8 @@ def _gap(
     snapshot: Snapshot, input_id: str, window: Window, selection: Selection
 ) -> Rejection | None:
     """Something that we could not read, and that might have been the reading to count."""
-    chart, (readings, start, end) = snapshot.chart, selection
+    chart, readings = snapshot.chart, selection.readings
+    start, end = selection.start, selection.end
     if window.take == "first" and snapshot.unread_encounter:
         return snapshot.unread_encounter  # The stay, and its first readings, may be earlier.
     if input_id in _OXYGEN:
@@ -161,7 +162,7 @@ def _absent(
     A site may assume that no GCS means 15. That is not assumed if a GCS may have gone unread, or if
     the last one of this stay was 12, however long ago.
     """
-    _, start, end = selection
+    start, end = selection.start, selection.end
     assumption, normal = ASSUMED.get(input_.id, ("", 0))
     if assumption in snapshot.policy.assumptions and not (
         unread or _was_abnormal(snapshot, input_.id)

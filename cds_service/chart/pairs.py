@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import pairwise
 
-from cds_service.chart.derived import Formula, from_parts, series
-from cds_service.chart.model import SAME_ROUND, Reading, by_time, worst
+from cds_service.chart.derived import Formula, series
+from cds_service.chart.model import SAME_ROUND, Reading, worst
 from cds_service.chart.snapshot import Snapshot
-from fhir_mappings.inputs import without_noise
+from fhir_mappings.inputs import Input, without_noise
 
 
 def paired(
@@ -33,10 +33,8 @@ def paired(
         if not seconds:
             return
         inputs = snapshot.chart.inputs
-        if len(set(map(by_time, seconds))) < len(seconds):
-            seconds = [worst(inputs[second], list(tied)) for _, tied in groupby(seconds, by_time)]
         limit = inputs[input_id].limits[1]
-        for a, b in _nearest(firsts, seconds):
+        for a, b in _nearest(firsts, seconds, inputs[second]):
             if a.low == a.high and b.low == b.high:
                 low = high = without_noise(of(a.low, b.low))
                 if high > limit:
@@ -45,20 +43,31 @@ def paired(
                 # Each formula only rises or only falls with each input, so corners give its bounds.
                 corners = [of(x, y) for x in {a.low, a.high} for y in {b.low, b.high}]
                 low, high = (min(without_noise(end(corners)), limit) for end in (min, max))
-            yield from_parts(input_id, low, high, a, b)
+            yield Reading(input_id, a.time, low, high, a.source, None, (a, b))
 
     return formula
 
 
-def _nearest(firsts: list[Reading], seconds: list[Reading]) -> Iterator[tuple[Reading, Reading]]:
-    times = list(map(by_time, seconds))
-    same_instant = dict(zip(times, seconds, strict=True))
-    for reading in firsts:
-        if partner := same_instant.get(reading.time):
-            yield reading, partner
-            continue
-        index = min(bisect_left(times, reading.time), len(times) - 1)
-        if index and reading.time - times[index - 1] < times[index] - reading.time:
-            index -= 1
-        if abs(times[index] - reading.time) <= SAME_ROUND:
-            yield reading, seconds[index]
+def _nearest(
+    firsts: list[Reading], seconds: list[Reading], second: Input
+) -> list[tuple[Reading, Reading]]:
+    """Each of `firsts` with its partner, if it has one. Of partners that tie, the worst counts."""
+    at = {reading.time: reading for reading in seconds}
+    if len(at) < len(seconds):
+        for one, other in pairwise(seconds):
+            if one.time == other.time:
+                at[one.time] = worst(second, [one, other, at[one.time]])
+    times = list(at)
+    return [
+        (each, partner)
+        for each in firsts
+        if (partner := at.get(each.time) or at.get(_closest(times, each.time)))
+    ]
+
+
+def _closest(times: list[float], time: float) -> float:
+    """The nearest of these times if it is in the same round, or else the time itself."""
+    index = min(bisect_left(times, time), len(times) - 1)
+    if index and time - times[index - 1] < times[index] - time:
+        index -= 1
+    return times[index] if abs(times[index] - time) <= SAME_ROUND else time

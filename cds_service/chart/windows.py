@@ -1,7 +1,6 @@
 """Picks the readings that a window selects."""
 
-from operator import attrgetter
-from typing import NamedTuple
+from msgspec import Struct
 
 from cds_service.chart.derived import derived_inputs, series
 from cds_service.chart.model import HOUR, SAME_ROUND, Reading
@@ -10,11 +9,8 @@ from cds_service.chart.sources import replaced_by
 from cds_service.chart.value import Window
 from fhir_mappings.inputs import Input
 
-_low = attrgetter("low")
-_high = attrgetter("high")
 
-
-class Selection(NamedTuple):
+class Selection(Struct, frozen=True, gc=False):
     readings: list[Reading]
     start: float
     end: float
@@ -76,7 +72,12 @@ def extremes(input_: Input, readings: list[Reading]) -> list[Reading]:
 
 def _ends(input_: Input, readings: list[Reading]) -> list[Reading]:
     newest_first = readings[::-1]
-    lowest = min(newest_first, key=_low), min(newest_first, key=_high)
-    highest = max(newest_first, key=_high), max(newest_first, key=_low)
-    ends = (*lowest[::-1], *highest) if input_.worse == "low" else (*highest[::-1], *lowest)
-    return list({id(reading): reading for reading in ends}.values())
+    lows, highs = [r.low for r in newest_first], [r.high for r in newest_first]
+    lowest, highest = lows.index(min(lows)), highs.index(max(highs))
+    if lows == highs:
+        places = [lowest, highest] if input_.worse == "low" else [highest, lowest]
+    elif input_.worse == "low":
+        places = [highs.index(min(highs)), lowest, highest, lows.index(max(lows))]
+    else:
+        places = [lows.index(max(lows)), highest, lowest, highs.index(min(highs))]
+    return [newest_first[place] for place in dict.fromkeys(places)]

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby
 from math import inf
 from typing import Any, get_args
 
@@ -91,16 +91,15 @@ def check_density(json: bytes) -> None:
         give_way(len(json))
 
 
-@dataclass
-class Page:
+class Page(Struct):
     """One JSON value, a resource or a Bundle of them, read into a record."""
 
     record: Record
     max_malformed: float = inf
-    kinds: set[str] = field(default_factory=set)
+    kinds: set[str] = set()
     """The resource types that it held, read or not."""
-    links: dict[str, str] = field(default_factory=dict)
-    issues: list[Issue] = field(default_factory=list)
+    links: dict[str, str] = {}
+    issues: list[Issue] = []
     entries: int = 0
     is_bundle: bool = False
     is_null: bool = False
@@ -114,6 +113,12 @@ class Page:
         """As a first page: it counts more matches than it holds, and has no link to the rest."""
         return self.total > self.entries and "next" not in self.links
 
+    @property
+    def is_whole(self) -> bool:
+        """It is a search's complete answer, with nothing to report."""
+        is_clean = (self.is_null or self.is_bundle) and not self.issues
+        return is_clean and self.total <= self.entries and "next" not in self.links
+
     def failure(self, part: str) -> str | None:
         """Why this is not the whole answer to a search for that part, apart from paging."""
         if self.is_null or self.is_bundle or self.kinds:
@@ -124,13 +129,15 @@ class Page:
 
     def read(self, value: bytes | Raw | AnyResource | None) -> "Page":
         """Takes JSON, or what it decoded to. Raises RecursionError and TooLarge."""
-        if isinstance(value, bytes | Raw):
+        if isinstance(value, (bytes, Raw)):
             resource = self._decode(value, 0)
             self.is_null = len(value) == len(b"null") and bytes(value) == b"null"
         else:
             resource, self.is_null = value, value is None
-        self.is_bundle = isinstance(resource, Bundle)
-        if resource is not None:
+        if isinstance(resource, Bundle):
+            self.is_bundle = True
+            self._add_bundle(resource, 0)
+        elif resource is not None:
             self._add([Entry(resource=resource)], 0)
         return self
 
@@ -138,29 +145,32 @@ class Page:
         self._add([Entry(None, self._decode(raw, 0)) for raw in values], 0)
 
     def _add(self, entries: list[Entry], depth: int) -> None:
-        resources, seen = self.record.resources, set()
-        for entry in entries:
-            resource = entry.resource
-            if resource is None:
-                continue
-            if type(resource) is Bundle:
-                self._check(depth, len(resource.entry or ()))
-                self.entries += len(resource.entry or ())
-                self.record.entries += len(resource.entry or ())
-                for link in resource.link or ():
-                    if link.relation and link.url:
-                        self.links[link.relation] = link.url
-                self.total += resource.total or 0
-                self._add(resource.entry or [], depth + 1)
-            elif type(resource) is OperationOutcome:
-                self.issues += resource.issue or (Issue(),)
+        for entry in [each for each in entries if each.fullUrl and each.fullUrl[:4] == "urn:"]:
+            resource, url = entry.resource, entry.fullUrl or ""
+            if resource and not isinstance(resource, Bundle | OperationOutcome):
+                resource.id = self.record.urns[url] = resource.id or url.rpartition(":")[2]
+        resources: list[Any] = [each.resource for each in entries if each.resource is not None]
+        for kind, same_kind in groupby(resources, type):
+            if kind is Bundle:
+                for bundle in same_kind:
+                    self._add_bundle(bundle, depth)
+            elif kind is OperationOutcome:
+                self.issues += (issue for each in same_kind for issue in each.issue or (Issue(),))
             else:
-                url = entry.fullUrl
-                if url and url.startswith("urn:"):
-                    resource.id = self.record.urns[url] = resource.id or url.rpartition(":")[2]
-                resources[type(resource)].append(resource)
-                seen.add(type(resource))
-        self.kinds.update(kind.__name__ for kind in seen)
+                self.record.resources[kind] += same_kind
+                self.kinds.add(kind.__name__)
+
+    def _add_bundle(self, bundle: Bundle, depth: int) -> None:
+        entries = bundle.entry or []
+        self._check(depth, len(entries))
+        self.entries += len(entries)
+        self.record.entries += len(entries)
+        for link in bundle.link or ():
+            if link.relation and link.url:
+                self.links[link.relation] = link.url
+        self.total += bundle.total or 0
+        if entries:
+            self._add(entries, depth + 1)
 
     def _check(self, depth: int, entries: int) -> None:
         if depth >= MAX_BUNDLE_DEPTH:

@@ -1,5 +1,6 @@
 """What a call's prefetch holds, and which searches it leaves open."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -60,14 +61,16 @@ def read_prefetch(
     pages = {key: Page(record, MAX_MALFORMED).read(value) for key, value in prefetch.items()}
     ours = {search.key for search in searches}
     others = [(_kinds(key, page), page) for key, page in pages.items() if key not in ours]
+    # An analyst may have typed in more numbered keys than a part's codes now need.
+    numbered = defaultdict(list)
+    for key in [key for key in pages if key not in ours]:
+        numbered[_unnumbered(key)].append(pages[key])
     progress = []
     for search in searches:
         if search.part == "patient" and record.patient(patient_id):
             state = Progress(search, answered=True)
         elif search.key in pages:
-            # An analyst may have typed in more numbered keys than this part's codes now need.
-            more = [p for k, p in pages.items() if k not in ours and _unnumbered(k) == search.key]
-            state = _answered_by(search, [pages[search.key], *more])
+            state = _answered_by(search, [pages[search.key], *numbered.get(search.key, ())])
         else:
             # An unexplained failure under another key could have been this search.
             related = [p for kinds, p in others if search.resource in kinds]
@@ -112,6 +115,8 @@ def require_observations(progress: Sequence[Progress]) -> None:
 
 
 def _answered_by(search: Search, pages: list[Page]) -> Progress:
+    if len(pages) == 1 and pages[0].is_whole:  # The usual case, to which nothing below would add.
+        return Progress(search, None, True, bool(pages[0].kinds))
     failures = [page.failure(search.part) for page in pages]
     has_results = any(page.kinds for page in pages)
     state = Progress(search, gravest(failures), has_results or not all(failures), has_results)

@@ -11,6 +11,10 @@ class Element(Struct, frozen=True, gc=False, omit_defaults=True):
     """As a field's type: an object whose content does not matter."""
 
 
+class Elements(Struct, frozen=True, gc=False, array_like=True):
+    """As a field's type: an array whose content does not matter."""
+
+
 class Coding(Element, frozen=True):
     system: str | None = None
     code: str | None = None
@@ -149,7 +153,7 @@ class Timed(Clinical):
 
 class Observation(Timed):
     code: Concept | None = None
-    category: tuple[Element, ...] | None = None
+    category: Elements | None = None
     focus: tuple[Reference, ...] | None = None
     effectiveInstant: str | None = None
     issued: str | None = None
