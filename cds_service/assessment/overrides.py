@@ -69,9 +69,8 @@ def severity(alert: Alert, assessment: Assessment) -> Severity:
             levels[f"tier:{definition.id}"] = tiers.index(result.tiers[0])
         if isinstance(definition.model, PointTable):
             levels[f"points:{definition.id}"] = result.min
-    return Severity(
-        levels, dangerous, tuple({_identity(r): None for r in alarming}), frozenset(too_low)
-    )
+    identities = map(_identity, {id(reading): reading for reading in alarming}.values())
+    return Severity(levels, dangerous, tuple(dict.fromkeys(identities)), frozenset(too_low))
 
 
 def _identity(reading: Reading) -> str:

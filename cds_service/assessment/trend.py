@@ -7,7 +7,6 @@ from cds_service.chart.course import last_rounds
 from cds_service.chart.derived import series
 from cds_service.chart.model import DAY, HOUR
 from cds_service.chart.snapshot import Snapshot
-from cds_service.chart.sources import replaced_by
 from cds_service.chart.value import Value
 from cds_service.scores.points import PointScore
 from cds_service.scores.result import Result
@@ -26,16 +25,15 @@ def trend_of(result: Result, score: Score, snapshot: Snapshot) -> Trend | None:
     table = score.scale_2 if result.spo2_scale == 2 else score.model
     if not isinstance(table, PointScore) or result.definition.on_admission:
         return None
-    charted = {source for input_, _ in table.needs() for source in replaced_by(input_.id)}
     start = max(snapshot.stay_start, snapshot.at - DAY)
-    rounds = last_rounds(snapshot, sorted(charted), start, ROUNDS_COMPARED + 1)
+    rounds = last_rounds(snapshot, table.charted_inputs, start, ROUNDS_COMPARED + 1)
     trend, missing = None, result.missing
-    for then in reversed(rounds[:-1]):
+    for then in map(snapshot.moved_to, reversed(rounds[:-1])):
         earlier = table.run(
             then.beyond_usual() if result.definition.beyond_usual_mentation else then
         )
         if earlier.missing == missing and earlier.step == result.step:
-            trend = Trend(earlier.min, rounds[-1].at - then.at)
+            trend = Trend(earlier.min, rounds[-1] - then.at)
             if earlier.min != result.min:
                 break
     return trend
@@ -49,7 +47,6 @@ def rechecks(result: Result, score: Score, snapshot: Snapshot) -> Iterator[Sign]
     """
     if not isinstance(score.model, PointScore):
         return
-    columns = {c.input.id: c for row in score.model.rows for c in row.columns}
     for line in result.lines:
         if not (line.low > 0 and line.window.take.startswith("worst")):
             continue
@@ -57,5 +54,5 @@ def rechecks(result: Result, score: Score, snapshot: Snapshot) -> Iterator[Sign]
             end = min(worst.time + RECHECK_WITHIN, snapshot.until)
             for later in series(snapshot, worst.input, worst.time + 1, end)[:1]:
                 value = Value(later.input, later.low, later.high, later)
-                if max(columns[worst.input].options(value))[0] < line.low:
+                if max(score.model.columns[worst.input].options(value))[0] < line.low:
                     yield Sign(later, worst)

@@ -48,14 +48,15 @@ def round_times(
 
 def last_rounds(
     snapshot: Snapshot, input_ids: Collection[str], start: float, count: int
-) -> list[Snapshot]:
-    """The newest `count` rounds since `start`, without walking the rounds before them."""
+) -> list[float]:
+    """When the newest `count` rounds since `start` ended, without walking earlier ones."""
     for input_id in input_ids:
         # Each new time of one input is in a round of its own, so this many reach back far enough.
-        recent = snapshot.chart.between(input_id, start, snapshot.until)[-4 * count :]
-        times = sorted(set(map(by_time, recent)))
-        start = times[-count - 1] if len(times) > count else start
-    return course(snapshot, input_ids, start, snapshot.until)[-count:]
+        recent = snapshot.chart.between(input_id, start, snapshot.until)
+        if len(recent) > count:
+            times = sorted(set(map(by_time, recent[-4 * count :])))
+            start = times[-count - 1] if len(times) > count else start
+    return round_times(snapshot, input_ids, start, snapshot.until)[-count:]
 
 
 def course_backwards(snapshot: Snapshot, input_ids: Collection[str]) -> Iterator[Snapshot]:
@@ -113,7 +114,9 @@ def _times(
 ) -> list[float]:
     chart = snapshot.chart
     readings = chart.between(input_id, start, end)
-    times = list(_changes(readings) if only_changes else map(by_time, readings))
+    times = list(_changes(readings)) if only_changes else [each.time for each in readings]
+    if snapshot.read_in_full and not chart.procedures:
+        return times
     others = list(snapshot.unreadable.starts(input_id))
     if input_id == "oxygen_support":
         others += (t for p in chart.procedures for t in (p.time, (p.end or inf) + 1))

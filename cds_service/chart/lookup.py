@@ -25,9 +25,10 @@ def values(snapshot: Snapshot, input_id: str, window: Window) -> tuple[Value, ..
     A missing input gives one value that spans all it could be. The tuple is empty only for an
     input that a score should leave out, as SOFA does urine that was not charted all day.
     """
-    found = snapshot.found.get((input_id, window))
+    key = input_id, window
+    found = snapshot.found.get(key)
     if found is None:
-        found = snapshot.found[input_id, window] = _find(snapshot, input_id, window)
+        found = snapshot.found[key] = _find(snapshot, input_id, window)
     return found
 
 
@@ -59,13 +60,12 @@ def _find(snapshot: Snapshot, input_id: str, window: Window) -> tuple[Value, ...
     first.
     """
     chart = snapshot.chart
-    input_ = chart.inputs[input_id]
+    input_, derived = chart.inputs[input_id], derived_inputs().get(input_id)
     if input_id == "age":
         return (snapshot.age,)
     if input_id in chart.stated:
         low, high = chart.stated[input_id]
         return (Value(input_id, low, high, missing=(input_id,) if low < high else ()),)
-    derived = derived_inputs().get(input_id)
     if derived and derived.summary:
         return derived.summary(snapshot, input_, window)
     if input_.kind == "diagnosis":
@@ -77,13 +77,15 @@ def _find(snapshot: Snapshot, input_id: str, window: Window) -> tuple[Value, ...
         oxygen = snapshot.oxygen if is_now else oxygen_at(chart, end, start)
         selection = Selection(_of(oxygen, input_id), start, end)
     else:
-        if window.take == "newest" and not (derived or chart.gaps or snapshot.unreadable):
-            newest = chart.newest(input_id, end, start)
-            if len(newest) == 1:  # The usual case, to which nothing below would add.
-                return (_value(input_id, newest[0], False, None),)
+        if snapshot.read_in_full and not derived and window.take in ("newest", "first"):
+            pick = chart.newest if window.take == "newest" else chart.first
+            if len(tied := pick(input_id, end, start)) == 1:
+                return (_value(input_id, tied[0], False, None),)  # Nothing below would add to it.
         selection = select(snapshot, input_id, window, start, end)
-    gap = _gap(snapshot, input_id, window, selection) if snapshot.unreadable else None
-    unread = gap is not None or (bool(chart.gaps) and _search_failed(snapshot, input_))
+    gap, unread = None, False
+    if not snapshot.read_in_full:
+        gap = _gap(snapshot, input_id, window, selection) if snapshot.unreadable else None
+        unread = gap is not None or _search_failed(snapshot, input_)
     if derived and derived.settled and (unread or not selection.readings):
         settled = derived.settled(snapshot, start, end)
         if settled is not None:
@@ -102,8 +104,9 @@ def _find(snapshot: Snapshot, input_id: str, window: Window) -> tuple[Value, ...
 
 def _value(input_id: str, reading: Reading, unread: bool, gap: Rejection | None) -> Value:
     low, high = reading.low, reading.high
-    missing = ask_for(input_id) if unread or low < high else ()
-    return Value(input_id, low, high, reading, missing, unread=unread, gap=gap)
+    if low == high and not unread:
+        return Value(input_id, low, high, reading)
+    return Value(input_id, low, high, reading, ask_for(input_id), unread=unread, gap=gap)
 
 
 def _end_of_first_oxygen(snapshot: Snapshot, start: float, end: float) -> float:

@@ -192,16 +192,22 @@ class Chart(Struct, dict=True):
         series = self.readings.get(input_id)
         if not series:
             return []
-        first = bisect_left(series, start, key=by_time)
-        return series[first : bisect_right(series, end, first, key=by_time)]
+        first = 0 if series[0].time >= start else bisect_left(series, start, key=by_time)
+        after = None if series[-1].time <= end else bisect_right(series, end, first, key=by_time)
+        return series[first:after]
 
     def first(self, input_id: str, end: float, start: float) -> list[Reading]:
         """The readings at the first charted instant: more than one if they tie."""
         series = self.readings.get(input_id)
-        index = bisect_left(series, start, key=by_time) if series else 0
-        if not series or index == len(series) or series[index].time > end:
+        if not series or series[-1].time < start:
             return []
-        return series[index : bisect_right(series, series[index].time, index, key=by_time)]
+        first = 0 if series[0].time >= start else bisect_left(series, start, key=by_time)
+        if (time := series[first].time) > end:
+            return []
+        after = first + 1
+        while after < len(series) and series[after].time == time:
+            after += 1
+        return series[first:after]
 
     def newest(self, input_id: str, end: float, start: float = -inf) -> list[Reading]:
         """The readings at the last charted instant: more than one if they tie."""

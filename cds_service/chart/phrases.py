@@ -104,11 +104,11 @@ def amount(input_: Input, low: float, high: float) -> str:
 
 def as_charted(reading: Reading) -> Reading:
     """A clinician wants to see what was charted, such as "GCS 14", and not what we made of it."""
+    if not reading.parts:
+        return reading
     derived = derived_inputs().get(reading.input)
     by_flow = reading.input == "oxygen_support" and not reading.label
-    if reading.parts and (by_flow or (derived and derived.shown_as_charted)):
-        return reading.parts[0]
-    return reading
+    return reading.parts[0] if by_flow or (derived and derived.shown_as_charted) else reading
 
 
 def charted_amount(reading: Reading, inputs: Inputs) -> str:

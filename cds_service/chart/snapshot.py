@@ -35,6 +35,8 @@ class Snapshot:
         self.until = at + CLOCK_SKEW
         """Nothing later is seen."""
         self.unreadable: Gaps = gaps_of(chart)
+        self.read_in_full = not (chart.gaps or self.unreadable)
+        """No search failed, and nothing that came leaves a gap."""
         self.policy = policy
         self.encounter_id = encounter_id
         self.found: dict[tuple[str, Window], tuple[Value, ...]] = {}
@@ -149,12 +151,11 @@ class Snapshot:
 
     def span(self, kind: str, window: Window) -> Bounds:
         """The times between which a reading of this kind can count in the window."""
-        freshness = self.policy.freshness(kind)
-        length = window.hours * HOUR if window.hours else freshness
+        length = window.hours * HOUR if window.hours else self.policy.freshness(kind)
         if window.take == "first":
             return self.stay_start, min(self.arrival + length, self.until)
         if window.take == "worst-to-newest":
-            return max(self.at - freshness, self.stay_start), self.until
+            return max(self.at - self.policy.freshness(kind), self.stay_start), self.until
         return self.at - length, self.until
 
     @property

@@ -349,7 +349,10 @@ class Definition(Section, frozen=True, kw_only=True):
         return self.fitted.of if self.fitted else self.id
 
     def tier(self, tier_id: str) -> Tier:
-        return next(tier for tier in self.tiers if tier.id == tier_id)
+        for tier in self.tiers:
+            if tier.id == tier_id:
+                return tier
+        raise KeyError(tier_id)
 
     def indicator(self, tier_id: str) -> Indicator:
         prognosis = self.card is not None and self.card.topic == "mortality"

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from math import floor
 from operator import add
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from cds_service.chart import lookup
 from cds_service.chart.snapshot import Snapshot
+from cds_service.chart.sources import replaced_by
 from cds_service.chart.value import Value, Window
 from cds_service.scores.bands import Bands, converted
 from cds_service.scores.definition import BadDefinition, Definition, Item, PointTable
@@ -63,6 +65,8 @@ class Column:
         if not values:
             return None
         judged = [(value, self.options(value)) for value in values]
+        if len({options for _, options in judged}) == 1:
+            return judged[0]
         value, options = max(judged, key=lambda each: (sum(min(each[1])), sum(max(each[1]))))
         for other, more in judged:
             if max(more) > max(options):
@@ -116,6 +120,18 @@ class Row:
         return tuple(v for v, each in judged if max(each) > least or not v.missing), options
 
 
+class _Totals(NamedTuple):
+    """What a table's rows add up to, whichever readings gave their points."""
+
+    step: int
+    """The earliest at which the table could end."""
+    low: int
+    high: int
+    tiers: tuple[str, ...]
+    rows: list[tuple[int, str | None, int, int, Window]]
+    """For each row of that step: its place, its name, the least and most it adds, its window."""
+
+
 class PointScore:
     """A point table, ready to run.
 
@@ -148,6 +164,9 @@ class PointScore:
         self._tops = [sum(_bounds(each, n)[1] for each in every) for n in range(len(self._tables))]
         self._totals = lru_cache(maxsize=4096)(self._add_up)
         columns = [column for row in self.rows for column in row.columns]
+        self.columns = {column.input.id: column for column in columns}
+        self.charted_inputs = sorted(frozenset[str]().union(*map(replaced_by, self.columns)))
+        """Those whose new reading could move the score."""
         plain = all(
             c.input.kind == "diagnosis" and not (c.input.derived or c.groups) for c in columns
         )
@@ -177,11 +196,10 @@ class PointScore:
 
     def _run(self, snapshot: Snapshot) -> Result:
         judged = [row.judge(snapshot) for row in self.rows]
-        step, low, high, tiers = self._totals(tuple([options for _, options in judged]))
+        step, low, high, tiers, shown = self._totals(tuple([options for _, options in judged]))
         lines = [
-            Line(row.name, values, *_bounds(options, step), row.columns[0].window)
-            for row, (values, options) in zip(self.rows, judged, strict=True)
-            if step in row.steps
+            Line(name, judged[place][0], least, most, window)
+            for place, name, least, most, window in shown
         ]
         number = step + 1 if len(self._tables) > 1 else None
         top = self._tops[step]
@@ -200,12 +218,11 @@ class PointScore:
         """The lowest and highest score, given what each row could add."""
         return self._totals(rows)[1:3]
 
-    def _add_up(self, rows: tuple[Options, ...]) -> tuple[int, int, int, tuple[str, ...]]:
+    def _add_up(self, rows: tuple[Options, ...]) -> _Totals:
         """Adds up every combination of the points that the rows could score.
 
         A path is one combination: its total in each step, and whether a single item scored enough
-        to set a tier by itself, as a 3 does in NEWS2. This returns the earliest step at which any
-        path ends, the lowest and highest total there, and every tier that a path reaches.
+        to set a tier by itself, as a 3 does in NEWS2.
         """
         single = self._tables[0].single_item
         paths = {((0,) * len(self._tables), False)}
@@ -227,7 +244,13 @@ class PointScore:
                 tiers.add(max(tier, single.tier, key=self._order.index) if single and hit else tier)
         step = min(steps)
         reached = [totals[step] for totals, _ in paths]
-        return step, min(reached), max(reached), tuple(sorted(tiers, key=self._order.index))
+        shown = [
+            (place, row.name, *_bounds(options, step), row.columns[0].window)
+            for place, (row, options) in enumerate(zip(self.rows, rows, strict=True))
+            if step in row.steps
+        ]
+        in_order = tuple(sorted(tiers, key=self._order.index))
+        return _Totals(step, min(reached), max(reached), in_order, shown)
 
 
 def _steps(table: PointTable | None) -> Iterator[PointTable]:

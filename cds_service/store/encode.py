@@ -7,8 +7,7 @@ import msgspec
 from cds_service.assessment.model import Assessment
 from cds_service.cards.model import Card
 from cds_service.chart.model import Reading
-from cds_service.chart.value import Value
-from cds_service.scores.result import Result
+from cds_service.scores.result import Line, Result
 from cds_service.site.site import Site
 from cds_service.store.record import (
     Legend,
@@ -106,10 +105,7 @@ def _card(card: Card) -> StoredCard:
 
 
 def _result(result: Result, readings: _Readings) -> StoredResult:
-    items = [
-        StoredItem(line.name, line.low, line.high, [_value(v, readings) for v in line.values])
-        for line in result.lines
-    ]
+    items = [_item(line, readings) for line in result.lines]
     c = result.course
     figures = StoredFigures(
         result.min,
@@ -128,9 +124,13 @@ def _result(result: Result, readings: _Readings) -> StoredResult:
     return StoredResult(result.status, None, result.caveat, figures, items)
 
 
-def _value(v: Value, readings: _Readings) -> StoredValue:
-    used = readings.places(v.reading) if v.reading else ()
-    stale = readings.places(v.stale) if v.stale else ()
-    return StoredValue(
-        v.input, v.low, v.high, used, bool(v.missing), v.label, v.assumed, stale, v.unread
-    )
+def _item(line: Line, readings: _Readings) -> StoredItem:
+    values = []
+    for v in line.values:
+        used = () if v.reading is None else readings.places(v.reading)
+        stale = () if v.stale is None else readings.places(v.stale)
+        missing = bool(v.missing)
+        values.append(
+            StoredValue(v.input, v.low, v.high, used, missing, v.label, v.assumed, stale, v.unread)
+        )
+    return StoredItem(line.name, line.low, line.high, values)

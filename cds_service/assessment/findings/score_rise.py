@@ -25,7 +25,7 @@ class ScoreRiseCheck(Check):
     ) -> None:
         super().__init__(finding_id, rule)
         _, table = point_table(scores, when.score)
-        columns = {column.input.id: column for row in table.rows for column in row.columns}
+        columns = table.columns
         if unknown := [input_id for input_id in when.inputs if input_id not in columns]:
             fault = f"{unknown[0]!r} is not an input of {when.score}"
             raise BadRule(fault, f"Its inputs are {', '.join(columns)}.", "inputs")

@@ -14,6 +14,8 @@ NORMAL = 15
 
 def _total(snapshot: Snapshot, start: float, end: float) -> Iterator[Reading]:
     chart = snapshot.chart
+    if chart.readings.keys().isdisjoint(PARTS):
+        return
     times = sorted({r.time for part in PARTS for r in chart.between(part, start, end)})
     for time, following in zip(times, [*times[1:], inf], strict=False):
         parts = [

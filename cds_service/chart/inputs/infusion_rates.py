@@ -16,7 +16,10 @@ SOME = nextafter(0, 1)
 
 
 def _rates(snapshot: Snapshot, input_: Input, window: Window) -> tuple[Value, ...]:
-    chart, (start, end) = snapshot.chart, snapshot.span(input_.kind, window)
+    chart = snapshot.chart
+    if snapshot.read_in_full and input_.id not in chart.readings:
+        return (Value(input_.id, 0, 0),)
+    start, end = snapshot.span(input_.kind, window)
     given = chart.between(input_.id, -inf, end)
     running = [r for r in given if (r.end or r.time) >= start]
     nearby = [r for r in given if (r.end or r.time) >= start - SHORTEST_INFUSION]
