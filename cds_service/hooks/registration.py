@@ -7,7 +7,7 @@ from cds_service.assessment.alerts import TOPICS
 from cds_service.cards.compose import OVERRIDE_REASONS
 from cds_service.fhir.parts import PARTS
 from cds_service.fhir.searches import Search
-from cds_service.hooks.vendor_cards import epic_topic_code
+from cds_service.hooks.vendor_cards import epic_topic_prefix
 from cds_service.scores.definition import Indicator
 from cds_service.site.settings import Client
 from cds_service.site.site import Service, Site
@@ -42,12 +42,11 @@ def registration(site: Site, client: Client) -> Iterator[tuple[str, list[str]]]:
         [str(url).rstrip("/") for url in servers] or ["none, so nothing is fetched"],
     )
     yield from _grants(site, client)
-    topics: list[str] = list(TOPICS)
     if client.ehr == "epic":
-        topics = [
-            epic_topic_code(t, indicator) for t in TOPICS for indicator in get_args(Indicator)
-        ]
-    yield "Topic codes", topics
+        prefixes = [epic_topic_prefix(t, each) for t in TOPICS for each in get_args(Indicator)]
+        yield "Topic codes, for reports, begin with", prefixes
+    else:
+        yield "Topic codes", list(TOPICS)
     yield "Override reasons", [f"{reason.code}: {reason.display}" for reason in OVERRIDE_REASONS]
     if client.ehr != "generic":  # Both vendors remove a link that is not on the site's list.
         definitions = (score.definition for service in services for score in service.scores)

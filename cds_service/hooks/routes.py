@@ -69,7 +69,7 @@ class Routes:
         request.state.fhir_server = hook.server
         cards = request.app.state.finish_cards(cards, assessment, request)
         ehr = self.caller.ehr(hook, exchange.client)
-        return json_response({"cards": for_ehr(cards, ehr, assessment.stay.may_be_in_hospital)})
+        return json_response({"cards": for_ehr(cards, ehr, assessment)})
 
     async def feedback(self, exchange: Exchange) -> Response:
         self._service(exchange)

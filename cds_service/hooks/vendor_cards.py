@@ -8,30 +8,45 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from cds_service.assessment.model import Assessment
+from cds_service.assessment.overrides import severity, stay_key
 from cds_service.cards.model import Card, Suggestion
 from cds_service.fhir.connections import Ehr
+from cds_service.store.writes import fingerprint
 
+HASH_LENGTH = 12
 LOINC = "http://loinc.org"
 ORDER_CATEGORIES = "http://terminology.hl7.org/CodeSystem/medicationrequest-category"
 """Epic's own examples use these for a ServiceRequest too."""
 
 
-def for_ehr(cards: list[Card], ehr: Ehr, in_hospital: bool) -> list[Card]:
-    return [_for_epic(card, in_hospital) for card in cards] if ehr == "epic" else cards
+def for_ehr(cards: list[Card], ehr: Ehr, assessment: Assessment) -> list[Card]:
+    return [_for_epic(card, assessment) for card in cards] if ehr == "epic" else cards
 
 
-def epic_topic_code(topic: str, indicator: str) -> str:
-    """Such as `deteriorationCritical`: Epic takes only letters and digits.
-
-    Epic ties an override to this code. With one code for a topic, it would hide a critical card
-    because yesterday's mild one was overridden.
-    """
+def epic_topic_prefix(topic: str, indicator: str) -> str:
+    """Such as `deteriorationCritical`: Epic takes only letters and digits."""
     return topic + indicator.capitalize()
 
 
-def _for_epic(card: Card, in_hospital: bool) -> Card:
-    topic = card.source.topic
-    topic = replace(topic, code=epic_topic_code(topic.code, card.indicator))
+def _epic_topic_code(card: Card, assessment: Assessment) -> str:
+    """The prefix, and a hash of all by which one card can be worse than another.
+
+    Epic ties an override to this code, and hides later cards that have it. So the code stays the
+    same only while the card rests on the same readings. Once it does not, our own rules for
+    overrides decide whether the card is shown.
+    """
+    topic = card.source.topic.code
+    alert = next(alert for alert in assessment.alerts if alert.topic == topic)
+    now = severity(alert, assessment)
+    levels, dangerous = sorted(now.levels.items()), sorted(now.dangerous.items())
+    content = fingerprint(stay_key(assessment), levels, dangerous, sorted(now.readings))
+    return epic_topic_prefix(topic, card.indicator) + content[:HASH_LENGTH]
+
+
+def _for_epic(card: Card, assessment: Assessment) -> Card:
+    topic = replace(card.source.topic, code=_epic_topic_code(card, assessment))
+    in_hospital = assessment.stay.may_be_in_hospital
     orders = tuple(filter(None, (_epic_order(each, in_hospital) for each in card.suggestions)))
     return replace(
         card,

@@ -1,5 +1,7 @@
 """What a vendor withholds or cannot supply, and what its cards and its analyst need."""
 
+import re
+
 import pytest
 import respx
 import yaml
@@ -122,14 +124,36 @@ def cards_at(ehr, chart):
     return answer_to(hook(prefetch_for(chart)), create_app(site, lambda: instant(4)))["cards"]
 
 
-def test_epic_gets_a_topic_code_for_each_urgency():
-    def code(chart):
-        return cards_at("epic", chart)[0]["source"]["topic"]["code"]
+def code_at_epic(chart):
+    return cards_at("epic", chart)[0]["source"]["topic"]["code"]
 
-    assert (code(low_risk()), code(rising_oxygen())) == (
-        "deteriorationInfo",
-        "deteriorationCritical",
-    )
+
+def test_epic_gets_a_topic_code_for_each_urgency():
+    assert re.fullmatch("deteriorationInfo[0-9a-f]{12}", code_at_epic(low_risk()))
+    assert re.fullmatch("deteriorationCritical[0-9a-f]{12}", code_at_epic(rising_oxygen()))
+
+
+SHOCKED = [patient(), encounter(), *vitals(2, (78, 50))]
+
+
+@pytest.mark.parametrize(
+    "since",
+    [
+        vitals(3, (60, 40)),
+        [observation("gcs", 7, 3)],
+        [observation("oxygen_flow", 4, 3)],
+        vitals(3, (78, 50)),
+    ],
+    ids=["a lower pressure", "a new finding", "oxygen", "a reading that was called wrong recurs"],
+)
+def test_epic_cannot_hide_a_worse_card_of_the_same_urgency(since):
+    before, after = code_at_epic(SHOCKED), code_at_epic([*SHOCKED, *since])
+    assert before[:-12] == after[:-12] == "deteriorationCritical"
+    assert before != after
+
+
+def test_the_same_card_keeps_its_code_at_epic():
+    assert code_at_epic(SHOCKED) == code_at_epic([*SHOCKED, observation("temperature", 37, 3)])
 
 
 def test_oracle_health_gets_the_standard_cards():
@@ -142,7 +166,7 @@ PREFERENCE_LIST = "urn:com.epic.cdshooks.action.code.system.preference-list-item
 
 def suggesting(*resources):
     suggestions = tuple(Suggestion("a", "b", (Action("create", "c", each),)) for each in resources)
-    source = Source("d", Coding("e", "mortality", "f"))
+    source = Source("d", Coding("e", "deterioration", "f"))
     return Card("g", "h", "info", source, "i", {}, suggestions, "any")
 
 
@@ -154,7 +178,8 @@ def order(system):
 def test_epic_is_offered_only_orders_from_its_own_lists(in_hospital, category):
     refused = {"resourceType": "RiskAssessment"}, order("http://loinc.org")
     cards = [suggesting(*refused, order(PREFERENCE_LIST)), suggesting(*refused)]
-    some, none = for_ehr(cards, "epic", in_hospital)
+    chart = [patient(), encounter("IMP" if in_hospital else "AMB"), *vitals(2, (78, 50))]
+    some, none = for_ehr(cards, "epic", assessed(hook(prefetch_for(chart))))
     [kept] = [suggestion.actions[0].resource for suggestion in some.suggestions]
     assert kept["code"] == order(PREFERENCE_LIST)["code"]
     assert kept["category"][0]["coding"][0]["code"] == category
