@@ -58,7 +58,7 @@ async def withdraw(visit: Visit, case: Case, form: Mapping[str, str]) -> Message
         if chosen is None:
             return False
         for entry in standing[: standing.index(chosen) + 1]:
-            replaced = entry.input == chosen.input and entry.input in CONTEXT
+            replaced = entry.setting == chosen.setting and entry.input in CONTEXT
             if (entry is chosen or replaced) and entries.withdraw(connection, entry.id, now):
                 app_events.add(connection, [visit.event("withdraw", case.patient_id, said(entry))])
         return (

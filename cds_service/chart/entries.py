@@ -15,6 +15,7 @@ from cds_service.chart.stay import Stay
 USUAL = {"usual_oxygen_flow": "oxygen_flow", "usual_gcs": "gcs", "usual_acvpu": "acvpu"}
 """What is normal for this patient, and the input that it is a value of."""
 CONTEXT = frozenset({"spo2_scale", "code_status", *USUAL})
+_SAME_SETTING = {"usual_acvpu": "usual_gcs"}
 ENTERED = "entered"
 """Its key in a chart's `gaps`, beside those of the parts that come from the EHR."""
 ENTERED_NAME = "answers from the app"
@@ -30,6 +31,12 @@ class Entry(Struct, frozen=True):
     entered: float
     user_id: str
     user_name: str
+
+    @property
+    def setting(self) -> str:
+        """Context replaces earlier context of the same setting. Usual mentation is one setting,
+        on either scale: an old "usual GCS 8" must not outlive a new "usually confused"."""
+        return _SAME_SETTING.get(self.input, self.input)
 
     def reading(self, inputs: Inputs) -> Reading:
         input_ = inputs[USUAL.get(self.input, self.input)]
@@ -48,7 +55,7 @@ def in_force(chart: Chart, entries: Iterable[Entry], stay: Stay) -> list[Entry]:
         if entry.input not in CONTEXT:
             kept[entry.input, entry.time] = entry
         elif _is_of_this_stay(chart, entry, stay):
-            kept[entry.input, None] = entry
+            kept[entry.setting, None] = entry
     return list(kept.values())
 
 

@@ -162,3 +162,10 @@ def test_a_usual_flow_does_not_hide_high_flow_oxygen():
 @given(st.integers(3, 14), st.integers(3, 15))
 def test_a_gcs_below_the_usual_always_raises_a_finding(usual, gcs):
     assert bool(assessed(vitals(3, gcs=gcs), ("usual_gcs", usual, 2)).findings) == (gcs < usual)
+
+
+def test_a_usual_mentation_replaces_one_on_the_other_scale():
+    recovered = ("usual_gcs", 8, 1), ("usual_acvpu", "confusion", 2)
+    assert findings(assessed(vitals(3, gcs=9), *recovered)) == ["dangerous-reading"]
+    recovered = ("usual_acvpu", "pain", 1), ("usual_gcs", 14, 2)
+    assert findings(assessed(vitals(3, gcs=None, acvpu="Pain"), *recovered)) == ["unresponsive"]
