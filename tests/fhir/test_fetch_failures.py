@@ -6,8 +6,8 @@ from unittest.mock import patch
 import httpx
 import pytest
 
-from fixtures.resources import condition, observation, patient
-from fixtures.stories import DIABETES, low_risk, well
+from fixtures.resources import condition, encounter, observation, patient, procedure
+from fixtures.stories import DIABETES, low_risk, vitals, well
 from tests.fhir.server import replying
 from tests.hooks.answers import NOT_ASSESSED, RISING_OXYGEN, called_low, headlines, words
 from tests.hooks.ehr import (
@@ -207,3 +207,16 @@ def test_a_server_is_paused_for_failing_only_where_that_is_no_mere_extra(server,
         for _ in range(10):
             answer_to(request, app)
     assert len(server.requests) == asked
+
+
+@pytest.mark.parametrize(
+    ("kind", "status", "cards"),
+    [("IMP", 500, 1), ("IMP", 429, 1), ("IMP", 403, 0), ("AMB", 500, 0)],
+)
+def test_a_failed_search_for_procedures_may_hide_ventilation(server, kind, status, cards):
+    """Unless the site never grants them."""
+    server.resources = [patient(), encounter(kind), *vitals(2), procedure("428311008", 3)]
+    server.instead["procedures"] = replying(status)
+    answer = answer_to(hook(server=SERVER))
+    assert len(answer["cards"]) == cards
+    assert all("oxygen procedures could not be read" in c["summary"] for c in answer["cards"])

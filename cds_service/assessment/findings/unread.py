@@ -70,6 +70,8 @@ class UnreadCheck(Check):
             ids = dict.fromkeys(_NAMED_AS.get(i, i) for i in self._unread_inputs(patient))
             many = len([i for i in ids if inputs[i].kind == "bedside"]) > MOST_NAMED
             unread += ["vital signs"] if many else [inputs[input_id].name for input_id in ids]
+        if in_hospital and _may_hide_ventilation(snapshot):
+            unread.append("oxygen procedures")
         if in_hospital and ENTERED in snapshot.chart.gaps and self._may_have_an_answer(snapshot):
             unread.append(ENTERED_NAME)
         if snapshot.covid_unknown and (in_hospital or snapshot.unreadable_tests):
@@ -83,9 +85,14 @@ class UnreadCheck(Check):
         return self.finding((), inputs, text) if unread else None
 
     def _may_have_an_answer(self, snapshot: Snapshot) -> bool:
-        """Whether a vital sign is missing, so that a clinician may have entered it in the app."""
+        """Whether the chart lacks a vital sign, so that a clinician may have entered it since."""
         newest = (lookup.values(snapshot, input_id, NEWEST)[0] for input_id in self._vital_signs)
-        return any(value.low < value.high and not value.reading for value in newest)
+        return any(
+            any(part.author for part in value.reading.charted())
+            if value.reading
+            else value.low < value.high
+            for value in newest
+        )
 
     def _unread_inputs(self, patient: Patient) -> Iterator[str]:
         """The inputs for which a reading came and could not be used."""
@@ -115,6 +122,16 @@ class UnreadCheck(Check):
                 for score in patient.scores
             ):
                 yield name
+
+
+def _may_hide_ventilation(snapshot: Snapshot) -> bool:
+    """Whether the search for Procedures failed, where one could have raised a card.
+
+    Ventilation may have begun since the last round, so even room air does not rule it out. A site
+    that never grants Procedures has no failure, and what its nurses chart stands.
+    """
+    failed = "procedure" in snapshot.chart.failures
+    return failed and not (snapshot.stay.intensive_care or snapshot.oxygen.escalated)
 
 
 def on_unread_scale(score: Score, snapshot: Snapshot) -> Result | None:
