@@ -11,6 +11,7 @@ from cds_service.assessment.context import SCALE_NOT_CHOSEN
 from cds_service.assessment.model import Alert, Assessment
 from cds_service.cards.markdown import as_text, quoted
 from cds_service.chart.entries import ENTERED, ENTERED_NAME
+from cds_service.chart.from_fhir.unpaged import UNPAGED
 from cds_service.chart.live import TOO_FAR_AHEAD
 from cds_service.chart.model import Rejection
 from cds_service.chart.phrases import ago, capital, describe, duration, listing, span
@@ -27,6 +28,7 @@ _KINDS_OF_ENTRY = {
     "Procedure": "a procedure",
     "MedicationAdministration": "an infusion",
     "DiagnosticReport": "a report",
+    UNPAGED: "earlier vital signs",
 }
 _GOALS = ("comfort-care", "care-limits")
 

@@ -64,7 +64,7 @@ async def load_record(
     are `on_demand` wait until it asks for them; its last call is always on the finished record.
     Raises Unavailable if the Patient, or every search for Observations, could not be read.
     """
-    record = Record(size=received_bytes, can_fetch=isinstance(access, Access))
+    record = Record(size=received_bytes, can_fetch=isinstance(access, Access), of_one_patient=True)
     obstacle = access.reason if isinstance(access, NoAccess) else None
     received = received or {}
     # What is still JSON has a malformed entry somewhere, or was too large to decode at once.

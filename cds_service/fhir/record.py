@@ -18,6 +18,14 @@ class Malformed(NamedTuple):
     remains: Remains | None = None
 
 
+class Unpaged(NamedTuple):
+    """Vital signs that ran to more pages than could be read, when all the newest were read."""
+
+    before: float
+    codes: frozenset[str] | None
+    """Without systems. None means any."""
+
+
 @dataclass
 class Record:
     resources: defaultdict[type, list[Any]] = field(default_factory=lambda: defaultdict(list))
@@ -27,6 +35,7 @@ class Record:
     other_versions: Counter[tuple[type, str]] = field(default_factory=Counter)
     gaps: dict[str, str] = field(default_factory=dict)
     """Why each part of the chart (see parts.py) could not be read in full."""
+    unpaged: tuple[Unpaged, ...] = ()
     of_one_patient: bool = False
     """It is an EHR's answer about one patient, and not a file that may hold many."""
     can_fetch: bool = False
@@ -64,11 +73,21 @@ class Record:
         return next((p for p in self.of(Patient) if p.id == patient_id), None)
 
     def replaced_ids(self, patient_id: str) -> list[str]:
-        """The ids of the records that were merged into this patient's."""
-        patient = self.patient(patient_id)
-        links = [link for link in (patient and patient.link) or () if link.type == "replaces"]
-        ids = dict.fromkeys(self.id_of(link.other, Patient) for link in links)
-        return [other for other in ids if other and other != patient_id]
+        """The ids of the records that were merged into this patient's, or into one of those.
+
+        An EHR that is asked about a retired record may hold the chart under the id that replaced
+        it, so that id counts too. In a file, that record is scored as a patient of its own.
+        """
+        kinds = ("replaces", "replaced-by") if self.of_one_patient else ("replaces",)
+        links = {patient.id: patient.link for patient in self.of(Patient) if patient.link}
+        ids, seen = [patient_id], {patient_id}
+        for each in ids:  # It grows as we go.
+            for link in links.get(each, ()):
+                other = self.id_of(link.other, Patient) if link.type in kinds else None
+                if other and other not in seen:
+                    seen.add(other)
+                    ids.append(other)
+        return ids[1:]
 
     def require_r4(self) -> None:
         """One odd resource is rejected alone. When most of a type are odd, the server is."""

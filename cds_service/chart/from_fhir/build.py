@@ -11,6 +11,7 @@ from cds_service.chart.from_fhir.patient import read_patient
 from cds_service.chart.from_fhir.procedures import read_procedures
 from cds_service.chart.from_fhir.reader import Reader
 from cds_service.chart.from_fhir.reports import read_reports
+from cds_service.chart.from_fhir.unpaged import note_unpaged
 from cds_service.chart.model import Chart, Rejection
 from cds_service.chart.policy import Policy
 from cds_service.fhir.parts import STANDING_GAPS
@@ -33,6 +34,8 @@ def build_chart(
     read_encounters(reader)
     read_conditions(reader)
     read_observations(reader)
+    if record.unpaged:
+        note_unpaged(reader)
     if record.malformed:
         read_malformed(reader)
     if record.of(Procedure):
