@@ -22,6 +22,7 @@ _SHOW_HIGH_OXYGEN = frozenset({"oxygen_support", "oxygen_flow"})
 _BY_KIND = {
     "high-oxygen": "oxygen need is high",
     "rising-oxygen": "oxygen need is rising",
+    "score-outside-hospital": "several vital signs are abnormal",
     "overdue": "the last observations were alarming, and are overdue",
 }
 

@@ -26,7 +26,8 @@ findings:
     response: Call the emergency team now, and stay with the patient.
     source: >-
       The University of Pittsburgh's call criteria, after DeVita 2004 (PMC3109511, Table 2). The
-      limit on scale 2 is where that scale scores 3.
+      limit on scale 2 is where that scale scores 3. The temperature is ours: definitions of
+      hyperpyrexia begin between 41 and 41.5 °C, and NEWS2 gives it only 2 points.
     when:
       kind: reading
       limits:
@@ -34,6 +35,7 @@ findings:
         spo2: ["<85"]
         respiratory_rate: ["<8", ">36"]
         heart_rate: ["<40", ">160"]
+        temperature: [">=41"]
       on_scale_2:
         spo2: ["<=83"]
 
@@ -104,6 +106,16 @@ findings:
       Royal College of Physicians 2017, chart 4. Keeping it in pregnancy, beside the maternal
       criteria, is ours.
     when: {kind: score-item, score: news2, points: 3}
+
+  high-score-outside-hospital:
+    name: High NEWS2 outside hospital
+    indicator: critical
+    response: Arrange emergency assessment now, and stay with the patient.
+    source: >-
+      The Royal College of Physicians' threshold for an emergency response, 2017. Using it outside
+      hospital is ours. Lower totals raise nothing there, because the Royal College of General
+      Practitioners asks for more evidence on NEWS2 in primary care.
+    when: {kind: score-outside-hospital, score: news2, at_least: 7}
 
   high-oxygen:
     name: High oxygen

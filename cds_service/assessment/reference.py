@@ -113,6 +113,8 @@ def _when(rule: FindingRule, inputs: Inputs, names: Mapping[str, str]) -> str:
             return _limits(when.limits, inputs) + beside + scale_2 + within
         case kinds.ScoreItem():
             return f"any item that scores {when.points:g} on {names[when.score]}{within}"
+        case kinds.ScoreOutsideHospital():
+            return f"with no hospital encounter, {names[when.score]} of {when.at_least:g} or more"
         case kinds.HighOxygen():
             return (
                 f"over {when.above_litres:g} L/min, high-flow or ventilation. With no flow "

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from cds_service.assessment import rules as kinds
 from cds_service.assessment.findings.check import Check, Patient, describe_signs
+from cds_service.assessment.findings.outside_hospital import OutsideHospitalCheck
 from cds_service.assessment.findings.overdue import OverdueCheck, charted_sources
 from cds_service.assessment.findings.oxygen import HighOxygenCheck, RisingOxygenCheck
 from cds_service.assessment.findings.readings import LimitCheck, ScoreItemCheck
@@ -72,6 +73,9 @@ class Rulebook:
         if not patient.snapshot.stay.may_be_in_hospital:  # Then they all go on one card.
             named["triage"] = named["deterioration"]
         for finding in sorted(filter(None, checked), key=lambda f: -URGENCY[f.indicator]):
+            if finding.kind == "score-outside-hospital":  # It is about the total, not a reading.
+                findings.append(finding)
+                continue
             taken = named[finding.topic]
             signs = tuple(s for s in finding.signs if as_charted(s.reading).input not in taken)
             if len(signs) == len(finding.signs) or finding.kind == "overdue":
@@ -89,6 +93,8 @@ class Rulebook:
                 return LimitCheck(finding_id, rule, when, inputs)
             case kinds.ScoreItem():
                 return ScoreItemCheck(finding_id, rule, when, scores)
+            case kinds.ScoreOutsideHospital():
+                return OutsideHospitalCheck(finding_id, rule, when, scores)
             case kinds.HighOxygen():
                 return HighOxygenCheck(finding_id, rule, when)
             case kinds.RisingOxygen():

@@ -41,6 +41,11 @@ class ScoreItem(When, frozen=True, tag="score-item"):
     points: Positive
 
 
+class ScoreOutsideHospital(When, frozen=True, tag="score-outside-hospital"):
+    score: str
+    at_least: Positive
+
+
 class HighOxygen(When, frozen=True, tag="high-oxygen"):
     above_litres: Positive
     above_fio2: Positive
@@ -77,7 +82,16 @@ class FindingRule(Section, frozen=True, kw_only=True):
     name: Annotated[str, Meta(pattern=r"\S", max_length=40)]
     indicator: Indicator
     source: Words
-    when: ReadingLimits | ScoreItem | HighOxygen | RisingOxygen | ScoreRise | Overdue | Unread
+    when: (
+        ReadingLimits
+        | ScoreItem
+        | ScoreOutsideHospital
+        | HighOxygen
+        | RisingOxygen
+        | ScoreRise
+        | Overdue
+        | Unread
+    )
     response: str = ""
     only_in: Literal["pregnancy", "triage"] | None = None
     hours: Positive | None = None

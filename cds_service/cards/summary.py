@@ -84,6 +84,9 @@ def _led_by_finding(alert: Alert, finding: Finding, assessment: Assessment) -> I
     if finding.kind == "overdue":
         yield finding.text
         return
+    if finding.kind == "score-outside-hospital":
+        yield finding.text + _ending(alert, assessment)
+        return
     lead = alert.lead_score
     # Give the score's number but not its tier, since "medium" would soften a critical finding.
     scores = []

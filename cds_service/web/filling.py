@@ -26,8 +26,8 @@ from cds_service.web.fields import NO_OTHERS, SETTING, Field, Form, form_for
 from cds_service.web.typed import as_charted
 from fhir_mappings.inputs import Input
 
-_FROM_SEVERAL_TIMES = ("rising-oxygen", "score-rise", "overdue")
-"""Kinds of finding that no single set of values can raise or clear."""
+_BEYOND_THE_FIELDS = ("rising-oxygen", "score-rise", "overdue", "score-outside-hospital")
+"""Kinds of finding that rest on several times, or on a total, so that no field can clear them."""
 
 
 def filled_from_chart(
@@ -57,7 +57,7 @@ def filled_from_chart(
 
 def _outside(finding: Finding, in_fields: set[Reading], assessment: Assessment) -> str:
     """The part of a finding that no change to the fields could clear."""
-    if finding.kind in _FROM_SEVERAL_TIMES or not finding.signs:
+    if finding.kind in _BEYOND_THE_FIELDS or not finding.signs:
         return finding.text
     signs = [sign for sign in finding.signs if not in_fields.issuperset(sign.reading.charted())]
     return describe_signs(signs, assessment.inputs)

@@ -43,6 +43,39 @@ def test_one_reading_is_enough_in_every_setting(setting, key, emergency, dangero
     assert got == ["critical", "warning", None]
 
 
+@pytest.mark.parametrize("setting", ["inpatient", "outpatient", "none"])
+def test_hyperpyrexia_alone_is_an_emergency(setting):
+    got = [urgency(seen(case={"setting": setting}, temp=t)) for t in (41.5, 41, 40.9)]
+    assert got == ["critical", "critical", None]
+
+
+# By the Royal College of Physicians' chart 1, these score 2 + 2 + 2 + 1, and none scores 3.
+NEWS2_OF_7 = {"rr": 24, "spo2": 92, "bp": "95/60", "hr": 105}
+
+
+@pytest.mark.parametrize("setting", ["outpatient", "none"])
+def test_readings_that_add_up_to_a_high_news2_get_a_card_outside_hospital(setting):
+    case = {"setting": setting}
+    (only,) = seen(case=case, **NEWS2_OF_7)["cards"]
+    assert (only["indicator"], only["summary"]) == ("critical", "NEWS2 7: needs emergency review")
+    assert all(reading in only["detail"] for reading in ("24/min", "92%", "95 mmHg", "105/min"))
+    assert seen(case=case, **NEWS2_OF_7, gcs=None)["cards"][0]["summary"].startswith("NEWS2 7–10")
+    assert urgency(seen(case=case, **NEWS2_OF_7 | {"hr": 90})) is None
+    assert urgency(seen(case=case, **NEWS2_OF_7, spo2_scale=2)) is None  # 92% then scores 0.
+    assert urgency(seen(14, case=case, **NEWS2_OF_7)) is None  # The readings are stale.
+
+
+def test_the_total_is_no_finding_where_the_score_runs_or_does_not_hold():
+    assert findings(seen(**NEWS2_OF_7)) == {}
+    pregnant = seen(case={"setting": "none", "age": 30, "diagnoses": PREGNANT}, **NEWS2_OF_7)
+    assert findings(pregnant) == {"maternal-warning": "warning"}
+
+
+def test_a_dangerous_reading_keeps_its_finding_beside_a_high_total():
+    answer = seen(case={"setting": "none"}, **NEWS2_OF_7 | {"rr": 26})
+    assert list(findings(answer)) == ["high-score-outside-hospital", "dangerous-reading"]
+
+
 @pytest.mark.parametrize(
     ("answer", "expected"),
     [("Unresponsive", "critical"), ("Pain", "critical"), ("Voice", "warning"), ("Alert", None)],

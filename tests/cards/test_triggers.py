@@ -86,10 +86,10 @@ def test_an_empty_chart_raises_no_card():
     assert shown(on_ward()) == {}
 
 
-def test_an_outpatient_gets_a_card_for_a_finding_but_has_no_news2():
-    assert shown([patient(), encounter("AMB"), *vitals(1, **NEWS2_8)]) == {
-        "deterioration": "warning"
-    }
+def test_an_outpatient_gets_a_card_only_for_a_finding():
+    clinic = [patient(), encounter("AMB")]
+    assert shown([*clinic, *vitals(1, respiratory_rate=26)]) == {"deterioration": "warning"}
+    assert shown([*clinic, *vitals(1, **NEWS2_8)]) == {"deterioration": "critical"}
 
 
 @table(

@@ -88,7 +88,7 @@ def with_history(snapshot: Snapshot, reading: Reading, test: Test) -> Sign:
     return Sign(reading, before, too_low)
 
 
-def _signs(patient: Patient, tests: dict[str, Test], window: Window) -> list[Sign]:
+def signs_meeting(patient: Patient, tests: dict[str, Test], window: Window) -> list[Sign]:
     snapshot = patient.snapshot
     return [
         with_history(snapshot, reading, test)
@@ -113,9 +113,9 @@ class LimitCheck(Check):
     def find(self, patient: Patient) -> Finding | None:
         snapshot = patient.snapshot
         tests = self._on_scale_2 if "spo2-scale-2" in patient.context else self._tests
-        signs = _signs(patient, tests, self.window)
+        signs = signs_meeting(patient, tests, self.window)
         if signs and self._beside:
-            together = _signs(patient, self._beside, self.window)
+            together = signs_meeting(patient, self._beside, self.window)
             signs = signs + together if together else []
         return self.finding(signs, snapshot.chart.inputs) if signs else None
 
@@ -131,8 +131,8 @@ class ScoreItemCheck(Check):
     ) -> None:
         super().__init__(finding_id, rule)
         score, table = point_table(scores, when.score)
-        self._scale_1 = _item_tests(table, when.points)
-        self._scale_2 = _item_tests(score.scale_2 or table, when.points)
+        self._scale_1 = item_tests(table, when.points)
+        self._scale_2 = item_tests(score.scale_2 or table, when.points)
         if not self._scale_1:
             fault = f"no item of {when.score} scores {when.points:g}"
             raise BadRule(fault, "Give fewer points.", "points")
@@ -146,11 +146,11 @@ class ScoreItemCheck(Check):
             tests = self._scale_2
         elif SCALE_NOT_CHOSEN in patient.context:
             tests = self._scale_2 | self._scale_1
-        signs = _signs(patient, tests, self.window)
+        signs = signs_meeting(patient, tests, self.window)
         return self.finding(signs, snapshot.chart.inputs) if signs else None
 
 
-def _item_tests(table: PointScore, points: float) -> dict[str, Test]:
+def item_tests(table: PointScore, points: float) -> dict[str, Test]:
     def test_of(column: Column) -> Test:
         return lambda low, high: min(column.options(Value("", low, high)))[0] >= points
 
