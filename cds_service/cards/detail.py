@@ -4,8 +4,8 @@ It must be read in ten seconds in a narrow sidebar. Each paragraph comes in word
 length, and the least important are shortened until the whole fits. The workings are in the app.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from cds_service.assessment.alerts import can_still_be_charted
 from cds_service.assessment.model import Alert, Assessment
@@ -22,21 +22,23 @@ MOST_WORDS = 84
 """A card never has over 90. This leaves room for the line that the demo adds."""
 
 
-class _Paragraph(NamedTuple):
-    importance: int
-    wordings: list[str]
-    """The fullest first. It may be left out if the last is empty."""
+_Paragraph = tuple[int, Iterable[str]]
+"""Its importance, and its wordings, the fullest first. It may be left out if the last is empty."""
+_response = lru_cache(100)(as_text)  # A site has only a few.
 
 
 def detail(alert: Alert, assessment: Assessment, summary: str) -> str:
-    paragraphs = [each for each in _paragraphs(alert, assessment, summary) if any(each.wordings)]
-    chosen = [each.wordings[0] for each in paragraphs]
-    over = sum(len(text.split()) for text in chosen) - MOST_WORDS
-    for index in sorted(range(len(chosen)), key=lambda i: paragraphs[i].importance):
-        for shorter in paragraphs[index].wordings[1:]:
-            if over > 0:
-                over -= len(chosen[index].split()) - len(shorter.split())
-                chosen[index] = shorter
+    chosen: list[str] = []
+    shorter: list[tuple[int, int, Iterator[str]]] = []
+    for importance, wordings in _paragraphs(alert, assessment, summary):
+        if fullest := next(rest := iter(wordings), ""):
+            shorter.append((importance, len(chosen), rest))
+            chosen.append(fullest)
+    over = len(" ".join(chosen).split()) - MOST_WORDS
+    for _, place, rest in sorted(shorter) if over > 0 else ():
+        while over > 0 and (text := next(rest, None)) is not None:
+            over -= len(chosen[place].split()) - len(text.split())
+            chosen[place] = text
     if text := "\n\n".join(filter(None, chosen)):
         return text
     if alert.lead_score and alert.lead_score.withheld:
@@ -49,33 +51,31 @@ def _paragraphs(alert: Alert, assessment: Assessment, summary: str) -> Iterator[
     lead = alert.lead_score
     # Beside a finding, a score that is not raised has nothing to add.
     shown = lead if lead and (lead.raised or not alert.finding_leads) else None
-    yield _Paragraph(9, [as_text(alert.response)])
-    lines = reading_lines(alert, shown, assessment)
-    yield _Paragraph(5, [_list(lines, count) for count in range(len(lines), 0, -1)])
+    yield 9, [_response(alert.response)]
+    yield 5, _lists(reading_lines(alert, shown, assessment))
     if shown:
-        yield _Paragraph(6, missing_wordings(shown, assessment))
+        yield 6, missing_wordings(shown, assessment)
         if course := shown.course:
             since = f"On admission {span(*course.admission)}, now {span(*course.current)}."
-            yield _Paragraph(4, [since, ""])
-        yield _Paragraph(2, [_rate(shown), ""])
+            yield 4, [since, ""]
+        yield 2, [_rate(shown), ""]
     elif lead and lead.unsettled and alert.findings[0].kind != "overdue":
         # "Could be 6" means nothing until it says which score, and the summary has not.
         wanted = missing_wordings(lead, assessment)[-2:-1]
         if can_still_be_charted(lead, assessment.at - assessment.arrival):
-            yield _Paragraph(1, [*(f"{figure(lead, True)}. {text}" for text in wanted), ""])
+            yield 1, [*(f"{figure(lead, True)}. {text}" for text in wanted), ""]
     also = [_mention(result) for result in alert.also]
     if shown and shown.definition.name not in summary:
         also.insert(0, figure(shown, True))
-    yield _Paragraph(3, [*(f"Also: {'; '.join(also[:n])}." for n in range(len(also), 0, -1)), ""])
-    # Beside a finding, why a score is absent is of little interest.
-    absent = not_scored(() if alert.findings else alert.absent)
-    yield _Paragraph(1, [" ".join(f"{text}." for text in absent), ""])
+    yield 3, [f"Also: {'; '.join(also[:n])}." if n else "" for n in range(len(also), -1, -1)]
+    if alert.absent and not alert.findings:  # Beside a finding, this is of little interest.
+        yield 1, [" ".join(f"{text}." for text in not_scored(alert.absent)), ""]
     on_card = [*([shown] if shown else []), *alert.also]
-    yield _Paragraph(8, limits.context(alert, on_card, assessment))
-    yield _Paragraph(7, limits.entered(alert, assessment))
-    yield _Paragraph(7, limits.unread(alert, assessment))
-    yield _Paragraph(4, limits.not_used(alert, assessment))
-    yield _Paragraph(8, fitted.cautions(on_card))
+    yield 8, limits.context(alert, on_card, assessment)
+    yield 7, limits.entered(alert, assessment)
+    yield 7, limits.unread(alert, assessment)
+    yield 4, limits.not_used(alert, assessment)
+    yield 8, fitted.cautions(on_card)
 
 
 def _mention(result: Result) -> str:
@@ -85,9 +85,12 @@ def _mention(result: Result) -> str:
     return figure(result, True) + verdict(result).replace(":", ",")
 
 
-def _list(lines: list[str], count: int) -> str:
-    more = [f"and {len(lines) - count} more"] if count < len(lines) else []
-    return "\n".join(f"- {capital(line)}" for line in (*lines[:count], *more))
+def _lists(lines: list[str]) -> Iterator[str]:
+    """The lines as a Markdown list, and then with ever fewer of them."""
+    bullets = [f"- {capital(line)}" for line in lines]
+    yield "\n".join(bullets)
+    for count in range(len(lines) - 1, 0, -1):
+        yield "\n".join([*bullets[:count], f"- And {len(lines) - count} more"])
 
 
 def _rate(result: Result) -> str:

@@ -1,6 +1,7 @@
 """Event rates, and what must be said of a fitted model wherever it shows."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from cds_service.cards.markdown import as_text
 from cds_service.scores.bands import Bands
@@ -11,6 +12,8 @@ from cds_service.scores.result import Result
 def cautions(results: Sequence[Result]) -> list[str]:
     """Warns of demonstration models and weak local fits, with the fullest wording first."""
     fits = [(r.definition.name, r.definition.fitted) for r in results if r.definition.fitted]
+    if not fits:
+        return []
     demo = ["Demo models are for demonstration, not for care."] * any(
         f.demonstration for _, f in fits
     )
@@ -30,8 +33,8 @@ def rate(result: Result) -> str | None:
     if rates is None:
         return None
     if rates.by_score:
-        at = Bands({key: str(each) for key, each in rates.by_score.items()}, "")
-        least, most = at(result.min), at(result.max)
+        band_of = _bands(*rates.by_score)
+        least, most = (str(rates.by_score.get(band_of(x), "")) for x in (result.min, result.max))
         if result.caveat and least == str(next(iter(rates.by_score.values()))):
             return None
         shares = least if least == most else f"from {least} to {most}"
@@ -41,6 +44,12 @@ def rate(result: Result) -> str | None:
         # The rates are of finished stays, and this one may yet get worse.
         return f"Of stays that peaked in this tier, {share} {rates.of}" if result.raised else None
     return f"In this tier, {share} {rates.of}" if share else None
+
+
+@lru_cache(100)
+def _bands(*thresholds: str) -> Bands[str]:
+    """Gives the first of these that a score meets."""
+    return Bands({each: each for each in thresholds}, "")
 
 
 def origin(definition: Definition, in_full: bool = False) -> str:

@@ -1,7 +1,9 @@
 """The list on a card: each reading that raised a finding or scores points, the gravest first."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from operator import itemgetter
+
+from msgspec import Struct
 
 from cds_service.assessment.alerts import LEAST_DRIVER
 from cds_service.assessment.model import Alert, Assessment, Sign
@@ -25,7 +27,7 @@ DRIVERS = 3
 """How many of a model's inputs are named."""
 
 
-class _Item(NamedTuple):
+class _Item(Struct, gc=False):
     text: str
     reading: Reading | None = None
     note: str = ""
@@ -43,14 +45,15 @@ def reading_lines(alert: Alert, score: Result | None, assessment: Assessment) ->
             items.setdefault(_key(reading), _Item(describe_sign(sign, inputs), reading, note))
     scoring = dict(_scoring(alert, score, assessment)) if score else {}
     for key, item in scoring.items():
-        items[key] = items[key]._replace(points=item.points) if key in items else item
+        items.setdefault(key, item).points = item.points
     order = items if alert.finding_leads else scoring | items  # Whichever leads comes first.
-    ordered = [items[key] for key in order]
     lines, last_age = [], None
-    for text, timed, note, points in ordered:
-        age = age_of(timed, assessment.at) if timed else last_age
+    for key in order:
+        item = items[key]
+        age = age_of(item.reading, assessment.at) if item.reading else last_age
         when = f", {age}" if age != last_age else ""  # One round of observations has one time.
-        lines.append(f"{text}{when}{note}{f': **{points}**' if points else ''}")
+        points = f": **{item.points}**" if item.points else ""
+        lines.append(f"{item.text}{when}{item.note}{points}")
         last_age = age
     return lines
 
@@ -72,7 +75,7 @@ def _scoring(alert: Alert, score: Result, assessment: Assessment) -> Iterator[tu
     """The readings that add to the score, the largest first. A model names only its top few."""
     by_points = isinstance(score.definition.model, PointTable)
     effects = score.effects() if score.effects else [line.low for line in score.lines]
-    ranked = sorted(zip(effects, score.lines, strict=True), key=lambda each: -each[0])
+    ranked = sorted(zip(effects, score.lines, strict=True), key=itemgetter(0), reverse=True)
     raising = [(line, _behind(line)) for effect, line in ranked if effect >= LEAST_DRIVER]
     if not by_points:
         # An X-ray finding was read from free text, so the clinician must be able to check it.
@@ -80,17 +83,18 @@ def _scoring(alert: Alert, score: Result, assessment: Assessment) -> Iterator[tu
         known = [(line, value) for line, value in raising if value.reading or not value.missing]
         raising = known[:DRIVERS] + quoting[:1]
     for line, value in raising:
-        points = ""
+        item = _item(alert, line, value, assessment)
         if by_points:
-            points = span(line.low, line.high)
-            points = f"+{points}" if line.low == line.high else points
-        item = _item(alert, line, value, assessment)._replace(points=points)
+            item.points = "+" * (line.low == line.high) + span(line.low, line.high)
         yield (_key(item.reading) if item.reading else item.text), item
 
 
 def _behind(line: Line) -> Value:
     """Which of an item's inputs to show: the first that was charted or diagnosed."""
-    return next((v for v in line.values if v.reading or v.label), line.values[0])
+    for value in line.values:
+        if value.reading or value.label:
+            return value
+    return line.values[0]
 
 
 def _phrase(value: Value) -> str | None:
@@ -110,7 +114,7 @@ def _item(alert: Alert, line: Line, value: Value, assessment: Assessment) -> _It
     reading = as_charted(value.reading)
     name = line.name if line.window.take == "worst-to-newest" else None
     charted = [v.reading for v in line.values if v.reading and v.input != "spo2_on_oxygen"]
-    text = ", ".join(dict.fromkeys(describe(each, inputs, name) for each in charted or [reading]))
+    text = ", ".join({describe(each, inputs, name): None for each in charted or [reading]})
     note = ""
     for recheck in alert.rechecks:
         if recheck.before is value.reading:

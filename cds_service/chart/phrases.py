@@ -19,6 +19,8 @@ _SUPPORT = (
 NON_REBREATHER = "non-rebreather"
 """The answer for a reservoir mask, which is low-flow by kind but is run at 10 to 15 L/min."""
 _DEVICES: dict[str | None, str] = {"cpap": "CPAP", NON_REBREATHER: "non-rebreather mask"}
+_UNITS_OF_TIME = (MINUTE, "min", HOUR), (HOUR, "h", 2 * DAY), (DAY, "days", 730 * DAY)
+"""Each with the length of time below which it is used."""
 _HOURS = [
     "one",
     "two",
@@ -64,13 +66,9 @@ def timestamp(time: float | None, zone: tzinfo) -> str | None:
 
 
 def duration(seconds: float) -> str:
-    for unit, name, below in (
-        (MINUTE, "min", HOUR),
-        (HOUR, "h", 2 * DAY),
-        (DAY, "days", 730 * DAY),
-    ):
+    for unit, name, below in _UNITS_OF_TIME:
         if seconds < below:
-            return f"{max(seconds // unit, 1):.0f} {name}"
+            return f"{int(seconds // unit) if seconds > unit else 1} {name}"
     return f"{seconds // (365 * DAY):.0f} years"
 
 

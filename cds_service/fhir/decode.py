@@ -32,6 +32,8 @@ MAX_MALFORMED = 10_000
 MAX_VALUES = 2_000_000
 BYTES_PER_VALUE = 16
 """Real FHIR has over 25. JSON that is denser than this takes many times its size in memory."""
+COUNTED_AT_ONCE = 2**18
+"""Bytes. No other thread runs during one count."""
 AT_ONCE = 2**23
 """Bytes. No other thread runs while msgspec decodes, so more than this is decoded in pieces."""
 MAX_BUNDLE_DEPTH = 4
@@ -83,12 +85,14 @@ def _meant_type(name: str) -> str | None:
 
 def check_density(json: bytes) -> None:
     """Raises TooLarge for millions of tiny values, before any is decoded."""
-    if len(json) > 2 * MAX_VALUES:
-        give_way(len(json))
-        most = max(MAX_VALUES, len(json) // BYTES_PER_VALUE)
-        if json.count(b",") > most:
+    most, commas = max(MAX_VALUES, len(json) // BYTES_PER_VALUE), 0
+    for start in range(0, len(json), COUNTED_AT_ONCE):
+        if commas + (len(json) - start) // 2 <= most:  # A value and its comma take two bytes.
+            break
+        commas += json.count(b",", start, start + COUNTED_AT_ONCE)
+        if commas > most:
             raise TooLarge(f"The JSON holds more than {most:,} values.")
-        give_way(len(json))
+    give_way(len(json))
 
 
 class Page(Struct):
