@@ -71,8 +71,9 @@ def _paragraphs(alert: Alert, assessment: Assessment, summary: str) -> Iterator[
     if alert.absent and not alert.findings:  # Beside a finding, this is of little interest.
         yield 1, [" ".join(f"{text}." for text in not_scored(alert.absent)), ""]
     on_card = [*([shown] if shown else []), *alert.also]
-    yield 8, limits.context(alert, on_card, assessment)
-    yield 7, limits.entered(alert, assessment)
+    values = [v for result in alert.results for line in result.lines for v in line.values]
+    yield 8, limits.context(alert, values, on_card, assessment)
+    yield 7, limits.entered(alert, values, assessment)
     yield 7, limits.unread(alert, assessment)
     yield 4, limits.not_used(alert, assessment)
     yield 8, fitted.cautions(on_card)

@@ -1,7 +1,7 @@
 """The limits that a card states: the context that it took into account, and what it could not see.
 
 Each public function gives several wordings of one paragraph, the fullest first. detail.py picks
-the fullest that fits.
+the fullest that fits. `values` are those behind all of the alert's results.
 """
 
 from collections import defaultdict
@@ -17,6 +17,7 @@ from cds_service.chart.model import Rejection
 from cds_service.chart.phrases import ago, capital, describe, duration, listing, span
 from cds_service.chart.policy import ASSUMPTIONS
 from cds_service.chart.sources import replaced_by
+from cds_service.chart.value import Value
 from cds_service.fhir.parts import PARTS
 from cds_service.scores.result import Result
 
@@ -33,7 +34,12 @@ _KINDS_OF_ENTRY = {
 _GOALS = ("comfort-care", "care-limits")
 
 
-def context(alert: Alert, on_card: Sequence[Result], assessment: Assessment) -> list[str]:
+def context(
+    alert: Alert, values: Sequence[Value], on_card: Sequence[Result], assessment: Assessment
+) -> list[str]:
+    assumed = sorted({ASSUMPTIONS[value.assumed] for value in values if value.assumed})
+    if not (assessment.context or assessment.ahead or assumed):
+        return []
     names, sentences = [], []
     scored = {v.input for r in on_card for line in r.lines if line.low > 0 for v in line.values}
     for each in assessment.context:
@@ -46,8 +52,6 @@ def context(alert: Alert, on_card: Sequence[Result], assessment: Assessment) -> 
             names.append(f"{each.name}, set by {_name(author)}" if author else each.name)
     if names:
         sentences.insert(0, f"Context: {'; '.join(names)}.")
-    values = (value for result in alert.results for value in result.values)
-    assumed = sorted({ASSUMPTIONS[value.assumed] for value in values if value.assumed})
     if assessment.ahead and alert.topic != "mortality":
         sentences.append(
             f"Readings are timed up to {duration(assessment.ahead)} ahead: check the clock."
@@ -62,12 +66,12 @@ def context(alert: Alert, on_card: Sequence[Result], assessment: Assessment) -> 
     ]
 
 
-def entered(alert: Alert, assessment: Assessment) -> list[str]:
+def entered(alert: Alert, values: Sequence[Value], assessment: Assessment) -> list[str]:
     """Answers that clinicians gave in the app, even those that score nothing."""
-    behind = [value.reading for result in alert.results for value in result.values]
-    behind += (sign.reading for finding in alert.findings for sign in finding.signs)
+    behind = [value.reading for value in values if value.reading]
+    behind += [sign.reading for finding in alert.findings for sign in finding.signs]
     by_author: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for reading in (each for r in behind if r for each in r.charted()):
+    for reading in [each for r in behind if r.author or r.parts for each in r.charted()]:
         if reading.author:
             by_author[reading.author][describe(reading, assessment.inputs)] = None
     if not by_author:
@@ -91,6 +95,9 @@ def _both_scales(result: Result) -> str:
 
 def unread(alert: Alert, assessment: Assessment) -> list[str]:
     """Names the failed searches that bear on this card, and says if the setting is unknown."""
+    setting = ["The care setting is unknown."] if assessment.stay.setting == "unknown" else []
+    if not assessment.gaps:
+        return setting
     inputs = assessment.inputs
     kinds = _ALWAYS_MATTER | {inputs[v.input].kind for r in alert.results for v in r.values}
     failed: defaultdict[str, list[str]] = defaultdict(list)
@@ -99,7 +106,6 @@ def unread(alert: Alert, assessment: Assessment) -> list[str]:
             failed[reason].append(ENTERED_NAME)
         elif part.removesuffix("_text") in kinds:
             failed[reason].append(PARTS[part].name)
-    setting = ["The care setting is unknown."] if assessment.stay.setting == "unknown" else []
     if not failed:
         return setting
     every = [name for names in failed.values() for name in names]
@@ -113,6 +119,8 @@ def unread(alert: Alert, assessment: Assessment) -> list[str]:
 
 def not_used(alert: Alert, assessment: Assessment) -> list[str]:
     """The newest reading that was rejected, and counts of what else was passed over."""
+    if not (assessment.rejected or assessment.unclassified):
+        return []
     used = {value.input for result in alert.results for value in result.values}
     sentences = []
     if assessment.recently_rejected:
@@ -123,7 +131,7 @@ def not_used(alert: Alert, assessment: Assessment) -> list[str]:
             if matters and (r.detail or r.gap):
                 sentences.append(_not_used(r, assessment))
                 break
-    if count := sum(r.malformed for r in assessment.rejected):
+    if count := len([r for r in assessment.rejected if r.malformed]):
         sentences.append(
             f"{count} malformed {'entry was' if count == 1 else 'entries were'} skipped."
         )
