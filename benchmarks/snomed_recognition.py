@@ -1,11 +1,12 @@
 """How many concepts of outside value sets the built-in SNOMED CT list puts in the right group.
 
-    python -m benchmarks.snomed_recognition gm-idcr/ CPRD-Codelists/
+    python -m benchmarks.snomed_recognition gm-idcr/ CPRD-Codelists/ phenotypes/
 
-The arguments are clones of github.com/rw251/gm-idcr, the Greater Manchester Care Record's code
-sets, and github.com/Exeter-Diabetes/CPRD-Codelists, whose lists say how often each code is in the
-records of English general practices. Their conditions must never be used to build or tune the
-tables, or the figures stop meaning anything. So this prints totals, never what was missed.
+The arguments are clones of github.com/rw251/gm-idcr (Manchester), github.com/Exeter-Diabetes/
+CPRD-Codelists and github.com/THINKINGGroup/phenotypes (Birmingham). Exeter's lists also say how
+often each code is in the records of English general practices. These conditions must never be used
+to build or tune the tables, or the figures stop meaning anything. So this prints totals, never what
+was missed.
 """
 
 import argparse
@@ -15,6 +16,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+
+from stdnum import verhoeff
 
 from fhir_mappings.builtin import load_mappings
 from fhir_mappings.mappings import Mappings
@@ -81,6 +84,36 @@ EXETER = {
     "isaric_connective_tissue": "rheumatoidarthritis",
     "pancreatitis": "(acute|chronic)pancreatitis",
 }
+BIRMINGHAM = {
+    "asthma": "asthma_.*",
+    "copd": "(copd|bronchiectasis)_.*",
+    "cystic_fibrosis": "cysticfibrosis_.*",
+    "isaric_respiratory": "ild_.*",
+    "sleep_apnoea": "osa_.*",
+    "elixhauser_pulmonary_circulation": "pulmonary embolism.*",
+    "charlson_heart_failure": "hf_.*",
+    "charlson_myocardial_infarction": "minfarction_.*",
+    "isaric_cardiac": "(af|ihd|ihdincludingmi|cardiomyopathy|valvulardiseases)_.*",
+    "elixhauser_hypertension": "hypertension_.*",
+    "charlson_peripheral_vascular": "(pad|pvd|aorticaneurysm)_.*",
+    "charlson_cerebrovascular": "(ischaemicstroke|stroke|strokeunspecified|tia)_.*",
+    "isaric_dementia": "(alzheimers|dementiaother|vasculadementia)_.*",
+    "isaric_neurological": "(epilepsy|ms|parkinsons)_.*",
+    "charlson_paralysis": "hemi_para_.*",
+    "diabetes": "(type1dm|type2diabetes|diabetic_retinopathy)_.*",
+    "charlson_renal": "ckdstage3to5_.*",
+    "isaric_liver": "(chronicliverdisease|chronic_liver_disease|nafld)_.*",
+    "isaric_malignancy": "(allcancer|breastcancer|colon_cancer|primary lung cancer"
+    "|primaryprostateca|leukaemia|lymphoma)_.*",
+    "charlson_metastatic": "metastaticcancer_.*",
+    "isaric_connective_tissue": "(rheumatoidarthritis|systemic|sjogrenssyndrome"
+    "|polymyalgiarheumatica)_.*",
+    "isaric_hiv": "hivaids_.*",
+    "elixhauser_hypothyroidism": "hypothyroidism.*",
+    "elixhauser_depression": "depression_.*",
+    "elixhauser_psychoses": "(bipolar_|schizophreniamm).*",
+    "pancreatitis": "chronicpancreatitis_.*",
+}
 
 
 def groups_for(title: str, pairings: dict[str, str]) -> list[str]:
@@ -133,6 +166,15 @@ def exeter(clone: Path) -> tuple[list[Member], Counter[str]]:
     return members, entries
 
 
+def birmingham(clone: Path) -> Iterator[Member]:
+    for file in sorted(clone.glob("Medical conditions/*/*_CPRD_AURUM.csv")):
+        groups = groups_for(file.parent.name.lower(), BIRMINGHAM)
+        for row in table(file):
+            code = row["snomed_ct_code"].strip()
+            if code.isdigit() and verhoeff.is_valid(code):  # Else a spreadsheet rounded it.
+                yield from (Member(group, code, row["description"]) for group in groups)
+
+
 def verdict(member: Member, mappings: Mappings) -> str:
     groups = mappings.groups(("snomed", member.code))
     if groups is not None:
@@ -148,27 +190,34 @@ def report(title: str, members: Iterable[Member], entries: Counter[str]) -> None
     for member in members:
         distinct.setdefault((member.group, member.code), member)
     once: Counter[str] = Counter()
+    recorded: Counter[str] = Counter()
     by_use: Counter[str] = Counter()
     for member in distinct.values():
         found = verdict(member, mappings)
         once[found] += 1
+        recorded[found] += entries[member.code] > 0
         by_use[found] += entries[member.code]
-    used = sum(entries[code] > 0 for _, code in distinct)
-    print(f"{title}: {once.total():,} concepts, of which {used:,} have {by_use.total():,} entries")
-    print("  once  by use")
-    for found, count in sorted(once.items()):
-        print(f"{count / once.total():6.1%}  {by_use[found] / by_use.total():6.1%}  {found}")
+    print(
+        f"{title}: {once.total():,} concepts, of which {recorded.total():,} are in records, "
+        f"with {by_use.total():,} entries"
+    )
+    print("    all  recorded    by use")
+    for found in sorted(once):
+        shares = (f"{counts[found] / counts.total():7.1%}" for counts in (once, recorded, by_use))
+        print(*shares, found, sep="   ")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("manchester", type=Path)
     parser.add_argument("exeter", type=Path)
+    parser.add_argument("birmingham", type=Path)
     clones = parser.parse_args()
     members, entries = exeter(clones.exeter)
     report("Manchester", manchester(clones.manchester), entries)
     report("Those unlike any source", manchester(clones.manchester, LIKE_A_SOURCE), entries)
     report("Exeter", members, entries)
+    report("Birmingham", birmingham(clones.birmingham), entries)
 
 
 if __name__ == "__main__":
