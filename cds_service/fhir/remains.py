@@ -10,7 +10,15 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from cds_service.fhir.resources import Coding, Concept, Name, Patient, Reference, Remains
+from cds_service.fhir.resources import (
+    DEVICE_EXTENSION,
+    Coding,
+    Concept,
+    Name,
+    Patient,
+    Reference,
+    Remains,
+)
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -60,6 +68,7 @@ def salvage(resource: Any, kind: str | None = None) -> Remains | None:
         _reference(resource.get("subject")),
         _as(resource.get("encounter") or resource.get("context"), Reference),
         *_times(resource),
+        tuple(islice(_devices(resource), MOST_NAMES)) if kind == "Observation" else (),
     )
 
 
@@ -82,6 +91,12 @@ def _inner_parts(resource: Json, kind: str) -> Iterator[Any]:
     for each in _each(resource.get("contained")) if kind in _HOLD_RESULTS else ():
         if isinstance(each, dict) and each.get("resourceType") == "Observation":
             yield from (each, *_each(each.get("component")))
+
+
+def _devices(resource: Json) -> Iterator[Name]:
+    for extension in _each(resource.get("extension")):
+        if isinstance(extension, dict) and extension.get("url") == DEVICE_EXTENSION:
+            yield _name(extension, "valueCodeableConcept")
 
 
 def _reference(value: Any) -> Reference | None:

@@ -26,6 +26,9 @@ class Concept(Element, frozen=True, cache_hash=True):
     text: str | None = None
 
 
+DEVICE_EXTENSION = "http://hl7.org/fhir/StructureDefinition/observation-deviceCode"
+
+
 class Extension(Element, frozen=True):
     url: str | None = None
     valueCodeableConcept: Concept | None = None
@@ -196,6 +199,8 @@ class Remains(Element, frozen=True):
     encounter: Reference | None = None
     start: str | None = None
     end: str | None = None
+    devices: tuple[Name, ...] = ()
+    """What an Observation's device extensions name, which may be an oxygen device."""
 
 
 class Condition(Clinical):

@@ -6,6 +6,18 @@ from datetime import date, datetime, time, tzinfo
 _DATE_LENGTH = len("2020-03-01")
 _EARLIEST = -5_364_662_400.0  # 1800. Year 1 is how .NET writes "no date".
 _LATEST = 253_370_000_000.0  # In year 9998, so that it is a date in every zone.
+_OLDEST_REAL = "1901-01-02"
+_UNIX_EPOCH = ("1970-01-01", "1969-12-31")
+NEVER = "9999"
+"""The year in which databases end what has no end."""
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether it is what a system writes for "no date": 0001-01-01 in .NET, 1840-12-31 in MUMPS,
+    1899-12-30 in Excel, 1900-01-01 in SQL Server, the Unix epoch in any zone, or 9999-12-31."""
+    text = text.lstrip()
+    too_old = text < _OLDEST_REAL and text[:4].isdigit()
+    return too_old or text.startswith((*_UNIX_EPOCH, NEVER))
 
 
 def parse_time(text: str, zone: tzinfo) -> float | None:

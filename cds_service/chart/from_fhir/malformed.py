@@ -19,8 +19,15 @@ def read_malformed(reader: Reader) -> None:
         inputs, times = frozenset[str](), ANY_TIME
         if remains and not hides_nothing(reader.screen(remains.status, remains.subject) or ""):
             inputs = inputs.union(*(might_be(remains.kind, name) for name in remains.names))
+            if any(_may_give_oxygen(reader, device) for device in remains.devices):
+                inputs |= {SUPPORT}
             times = _times(reader, remains)
         reader.set_aside(source, reason, inputs, times, malformed=True)
+
+
+def _may_give_oxygen(reader: Reader, device: Name) -> bool:
+    """Cuffs and thermometers are named in the same extension."""
+    return not device.intact or bool(reader.mappings.answer(SUPPORT, reader.keys(device.concept)))
 
 
 def _times(reader: Reader, remains: Remains) -> Bounds:

@@ -16,7 +16,7 @@ from cds_service.chart.policy import Policy
 from cds_service.chart.stay import hospital_stays
 from cds_service.fhir.record import Record
 from cds_service.fhir.resources import Clinical, Concept, Encounter, Patient, Period, Reference
-from cds_service.fhir.times import parse_span, parse_time
+from cds_service.fhir.times import NEVER, is_placeholder, parse_span, parse_time
 from fhir_mappings.mappings import Key, Mappings
 from fhir_mappings.spelling import TEXT
 
@@ -49,8 +49,13 @@ class Reader:
         self.mappings = mappings
         self.chart = chart
         self.policy = policy
-        times: Memo[str, float | None] = Memo(lambda text: parse_time(text, chart.zone))
-        spans: Memo[str | None, Bounds | None] = Memo(lambda text: parse_span(text, chart.zone))
+        # A reading dated 1970 would pass for an old one, when it may be the newest.
+        times: Memo[str, float | None] = Memo(
+            lambda text: None if is_placeholder(text) else parse_time(text, chart.zone)
+        )
+        spans: Memo[str | None, Bounds | None] = Memo(
+            lambda text: None if not text or is_placeholder(text) else parse_span(text, chart.zone)
+        )
         self.time, self.span = times.__getitem__, spans.__getitem__
         self._spelt: dict[Concept | None, list[Key]] = {}
         self._own_ids, self._expects_no_other = _ids(record, chart)
@@ -137,7 +142,11 @@ class Reader:
         return self.codes(concept) + [self.mappings.key(TEXT, text) for text in texts(concept)]
 
     def period(self, period: Period | None) -> tuple[float | None, float | None]:
-        start, end = (self.span(period.start), self.span(period.end)) if period else (None, None)
+        if period is None:
+            return None, None
+        start, end = self.span(period.start), self.span(period.end)
+        if end is None and period.end and period.end.startswith(NEVER):
+            end = parse_span(period.end, self.chart.zone)
         return start and start[0], end and end[1]
 
     def possible_times(

@@ -22,6 +22,7 @@ from cds_service.chart.from_fhir.value_types import (
     UNKNOWN_TYPE,
     Found,
     Part,
+    as_sent,
     has_value,
     is_said_to_be_absent,
     read_value,
@@ -32,10 +33,16 @@ from cds_service.chart.from_fhir.value_types import (
 from cds_service.chart.from_fhir.values import NO_VALUE, Measure, hides_a_value
 from cds_service.chart.model import Bounds, Reading, Rejection, by_time
 from cds_service.chart.sources import sources
-from cds_service.fhir.resources import Component, Concept, DiagnosticReport, Observation, Period
+from cds_service.fhir.resources import (
+    DEVICE_EXTENSION,
+    Component,
+    Concept,
+    DiagnosticReport,
+    Observation,
+    Period,
+)
 from fhir_mappings.mappings import Target
 
-DEVICE_EXTENSION = "http://hl7.org/fhir/StructureDefinition/observation-deviceCode"
 DELIVERY = "delivery_date"
 UNMAPPED = "its code is not mapped"
 UNNAMED = "its code is unreadable, or under the wrong system"
@@ -87,8 +94,10 @@ class Shapes:
             reason = refusal or (MODIFIED if observation.modifierExtension else NO_TIME)
             times = self._possible_times(observation) if time is None else (time, time)
             parts += self._devices(observation)
-            for inputs in filter(None, map(self._might_be, parts)):
-                reader.set_aside(observation.source, reason, inputs, times)
+            for part in parts:
+                if inputs := self._might_be(part):
+                    sent = as_sent(part) if reason == NO_TIME and len(inputs) == 1 else None
+                    reader.set_aside(observation.source, reason, inputs, times, sent)
             return
         day = reader.span(when) if len(when or "") <= DATE_LENGTH else None
         for part in parts:
@@ -118,7 +127,9 @@ class Shapes:
         if reason == UNMAPPED and len(inputs) == 1:
             self._guessed.append((source, part, min(inputs), times))
         else:
-            self.reader.set_aside(source, reason, inputs, times)
+            # Under a modifier, the value may mean its opposite.
+            sent = None if reason == MODIFIED else as_sent(part)
+            self.reader.set_aside(source, reason, inputs, times, sent)
 
     def read_devices(self, observation: Observation, time: float) -> None:
         for device in self._devices(observation):
@@ -155,7 +166,7 @@ class Shapes:
                 ("systolic_bp" if input_id == PRESSURE_PANEL else input_id, times[0])
             )
             if not twins or self._differs(part, input_id, twins[:_MOST_COMPARED]):
-                self.reader.set_aside(source, UNMAPPED, {input_id}, times)
+                self.reader.set_aside(source, UNMAPPED, {input_id}, times, as_sent(part))
 
     def _differs(self, part: Part, input_id: str, readings: list[Reading]) -> bool:
         """Whether, read as this input, it has a value that none of these readings has."""

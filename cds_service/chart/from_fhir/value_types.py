@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cds_service.chart.from_fhir.reader import Reader, texts
+from cds_service.chart.from_fhir.reader import MAX_TEXT, Reader, texts
 from cds_service.chart.from_fhir.values import (
     NO_VALUE,
     Measure,
@@ -91,6 +91,22 @@ def units_of(part: Part) -> tuple[str, ...]:
     ends, samples = part.valueRange or Range(), part.valueSampledData or SampledData()
     quantity = part.valueQuantity or samples.origin or ends.low or ends.high
     return tuple(filter(None, (quantity.code, quantity.unit))) if quantity else ()
+
+
+def as_sent(part: Part) -> str | None:
+    """Its value in the sender's words, such as "86 %", for a clinician to judge."""
+    if (quantity := part.valueQuantity) and quantity.value is not None:
+        number = quantity.value if isinstance(quantity.value, str) else f"{quantity.value:g}"
+        unit = quantity.unit or quantity.code or ""
+        return f"{quantity.comparator or ''}{number} {unit}".strip()[:MAX_TEXT]
+    ends = part.valueRange and (part.valueRange.low, part.valueRange.high)
+    pair = two_pressures(part) if part.valueRatio else ends
+    if pair:
+        figures = (as_sent(Component(valueQuantity=each)) or "?" for each in pair)
+        return ("/" if part.valueRatio else " to ").join(figures)[:MAX_TEXT]
+    if part.valueBoolean is not None:
+        return "yes" if part.valueBoolean else "no"
+    return next(iter(texts(_words(part, None))), None)
 
 
 def seconds_sampled(data: SampledData) -> float:
