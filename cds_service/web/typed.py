@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from cds_service.chart.from_values import is_summary
 from cds_service.chart.model import Bounds, Inputs, Sent, beyond
 from cds_service.chart.phrases import number, with_unit
+from cds_service.chart.unit_slips import is_plausible
 from cds_service.web.fields import NO_OTHERS, SETTING, Field, Form
-from cds_service.web.units import Unit, is_usual
+from cds_service.web.units import Unit
 from fhir_mappings.mappings import Mappings
 
 # Stricter than for a laboratory's text, where "9O" would be 9 with a remark.
@@ -116,7 +117,7 @@ def _read(
         value *= 100
     # A child's age is no typing error. The assessment says that the score is not for them.
     low, high = (0, input_.limits[1]) if input_.id == "age" else input_.limits
-    likelier = _likelier_unit(field, figure) if not is_usual(input_, value) else None
+    likelier = _likelier_unit(field, figure) if not is_plausible(input_, value) else None
     question = f" Is it in {likelier.label}?" if likelier else ""
     if not low <= value <= high or (input_.whole and not value.is_integer()):
         ends = map(unit.of.conversions[unit.code].invert, (low, high)) if unit.code else (low, high)
@@ -143,7 +144,7 @@ def _number(text: str) -> float:
 def _likelier_unit(field: Field, figure: float) -> Unit | None:
     """The US or SI unit in which this number would be an ordinary one."""
     units = (field.units[key] for key in field.systems.values())
-    return next((unit for unit in units if is_usual(field.input, unit.canonical(figure))), None)
+    return next((unit for unit in units if is_plausible(field.input, unit.canonical(figure))), None)
 
 
 def _implied(ticked: set[str], mappings: Mappings) -> set[str]:

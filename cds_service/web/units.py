@@ -1,4 +1,4 @@
-"""The units in which a calculator's field can be typed, and slips between them."""
+"""The units in which a calculator's field can be typed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -22,19 +22,6 @@ SYSTEMS = {
     },
 }
 """The key of the unit that each system uses for an input, where that is not the canonical one."""
-
-USUAL = {
-    "creatinine": (0.2, 20),
-    "bilirubin": (0.1, 30),
-    "bun": (3, 200),
-    "glucose": (30, 900),
-    "pao2": (25, 700),
-    "pf_ratio": (60, 750),
-    "height": (100, 230),
-}
-"""In canonical units. Outside these, a number is more often a slip of the unit than true, so the
-calculator asks: creatinine 75 is possible in mg/dL, but is nearly always µmol/L. They are ours,
-and are no clinical thresholds. A confirmed value is scored as typed."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +55,3 @@ def system_units(input_: Input) -> dict[str, str]:
     """The key of each system's unit. Empty if the systems agree."""
     keys = {name: units.get(input_.id, input_.unit) for name, units in SYSTEMS.items()}
     return keys if len(set(keys.values())) > 1 else {}
-
-
-def is_usual(input_: Input, value: float) -> bool:
-    low, high = USUAL.get(input_.id, input_.limits)
-    return low <= value <= high

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cds_service.cohort.tables.cells import Column, answer, quantity
 from cds_service.cohort.tables.conditions import is_group
 from cds_service.cohort.tables.layout import Layout, unit_of
+from cds_service.cohort.tables.units import is_stray
 from cds_service.fhir.resources import Coding, Concept, Quantity
 from cds_service.site.site import Site
 from fhir_mappings.inputs import Conversion, Input
@@ -31,18 +32,17 @@ def value_of(
     layout: Layout, column: Column, input_: Input, text: str, mappings: Mappings
 ) -> Value | None:
     """None if it stands for a missing value. What cannot be read is left for the chart to judge."""
-    found = (
-        None
-        if input_.levels
-        else quantity(text, unit_of(column, input_) or "1", layout.decimal_mark)
-    )
+    unit = unit_of(column, input_) or "1"
+    found = None if input_.levels else quantity(text, unit, layout.decimal_mark)
     if found is None:
         known = answer(mappings, input_, text)
         return Value(concept=concept(known, text=text) if known else Concept(text=text))
     fillers = layout.fillers.get(column.title, ())
-    return (
-        None if isinstance(found.value, float) and f"{found.value:g}" in fillers else Value(found)
-    )
+    if isinstance(found.value, float) and f"{found.value:g}" in fillers:
+        return None
+    if is_stray(mappings, input_, column, text, found):  # In an unknown unit, it is a gap.
+        return Value(Quantity(found.value, f"hardly {unit}"))
+    return Value(found)
 
 
 def with_table_codes(site: Site) -> Site:

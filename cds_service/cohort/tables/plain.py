@@ -27,6 +27,7 @@ from cds_service.cohort.tables.layout import (
     measured,
     unit_of,
 )
+from cds_service.cohort.tables.units import is_stray
 from cds_service.cohort.tables.vocabulary import KNOWN, LISTS
 from cds_service.site.site import Site
 from fhir_mappings.inputs import Input
@@ -177,6 +178,8 @@ def read_cell(
     number = found.value if isinstance(found.value, float) else None
     if number is not None and f"{number:g}" in layout.fillers.get(column.title, ()):
         return None
+    if is_stray(mappings, input_, column, text, found):
+        return "likelier to be in another unit"
     if input_.id == "age" and number is not None and 0 <= number < ADULT:
         return Measure("age", number, number)  # No score is for a child, and each says so.
     if not input_.conversions:  # A count or a ratio has no unit to convert from.

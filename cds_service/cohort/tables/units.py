@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
+from cds_service.chart.unit_slips import is_plausible
+from cds_service.cohort.tables.cells import Column
+from cds_service.cohort.tables.layout import unit_of
 from cds_service.cohort.tables.profile import median
 from cds_service.cohort.tables.vocabulary import KNOWN
+from cds_service.fhir.resources import Quantity
 from fhir_mappings.inputs import Conversion, Input
 from fhir_mappings.mappings import Mappings
 
@@ -23,7 +27,7 @@ NEAR_SHARE = 0.25
 Numbers = list[tuple[float, int]]
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     """One way to read a column."""
 
     input: str
@@ -32,7 +36,7 @@ class Reading(NamedTuple):
 
 def better_unit(
     mappings: Mappings, input_: Input, unit: str, numbers: Numbers, stated: bool
-) -> Reading | None:
+) -> Interpretation | None:
     """A common unit in which the median is usual, when in this unit it is not.
 
     Creatinines with a median of 65 are possible in mg/dL, and each would score 4 on SOFA. But no
@@ -49,11 +53,11 @@ def better_unit(
     possible = low <= value <= high
     if possible and distance(target.id, value) <= doubt:
         return None
-    for rival, input_id, other in _rivals(mappings, input_):
+    for way, input_id, other in _other_units(mappings, input_):
         # A CRP of 3 is as real in mg/L as in mg/dL, so a title that says which is believed.
         believed = stated and possible and _ratio(conversion, other) < FAR_APART
         if distance(input_id, other.apply(middle)) == 1 and not believed:
-            return rival
+            return way
     return None
 
 
@@ -64,8 +68,8 @@ def _ratio(one: Conversion, other: Conversion) -> float:
 def second_unit(mappings: Mappings, input_: Input, unit: str, numbers: Numbers) -> str | None:
     """Another unit that a good share of the values are in, as when two hospitals are pooled."""
     own, total = mappings.conversion(input_.id, unit), sum(count for _, count in numbers)
-    for rival, input_id, other in _rivals(mappings, input_):
-        if own and rival.input == input_.id and _ratio(own, other) >= FAR_APART:
+    for way, input_id, other in _other_units(mappings, input_):
+        if own and way.input == input_.id and _ratio(own, other) >= FAR_APART:
             strays = [
                 (distance(input_id, own.apply(number)), count)
                 for number, count in numbers
@@ -74,8 +78,25 @@ def second_unit(mappings: Mappings, input_: Input, unit: str, numbers: Numbers) 
             far_share = KNOWN.usual[input_id].extreme_share or FAR_SHARE
             for beyond, share in ((FAR, far_share), (1, NEAR_SHARE)):
                 if sum(n for times, n in strays if times > beyond) >= max(FEW, share * total):
-                    return rival.unit
+                    return way.unit
     return None
+
+
+def is_stray(mappings: Mappings, input_: Input, column: Column, text: str, found: Quantity) -> bool:
+    """Whether this one value looks like another unit's, as a creatinine of 75 among mg/dL does.
+
+    A unit that the column map confirms, or that is written in the cell itself, is believed.
+    """
+    if column.reviewed or not isinstance(found.value, float) or not found.value:
+        return False
+    own = mappings.conversion(input_.id, unit_of(column, input_))
+    if own is None or not text[-1].isdigit():
+        return False
+    target, value = mappings.inputs[input_.counts_as or input_.id], own.apply(found.value)
+    if is_plausible(target, value) or not target.limits[0] <= value <= target.limits[1]:
+        return False  # What is impossible is reported as that.
+    others = (other for _, i, other in _other_units(mappings, input_) if i == target.id)
+    return any(is_plausible(target, other.apply(found.value)) for other in others)
 
 
 def distance(input_id: str, value: float) -> float:
@@ -84,14 +105,20 @@ def distance(input_id: str, value: float) -> float:
     return max(low / value, value / high, 1) if value > 0 else inf
 
 
-def _rivals(mappings: Mappings, input_: Input) -> Iterator[tuple[Reading, str, Conversion]]:
+def _other_units(
+    mappings: Mappings, input_: Input
+) -> Iterator[tuple[Interpretation, str, Conversion]]:
     """Each other way to read it, the input whose usual values then apply, and the conversion."""
     target = input_.counts_as or input_.id
     usual = KNOWN.usual.get(target)
     if usual is None:
         return
     if usual.input:
-        yield Reading(usual.input, mappings.inputs[usual.input].unit), usual.input, Conversion(1)
+        yield (
+            Interpretation(usual.input, mappings.inputs[usual.input].unit),
+            usual.input,
+            Conversion(1),
+        )
     units = input_.conversions if input_.counts_as else (input_.unit, *usual.units)
     for unit in units:
-        yield Reading(input_.id, unit), target, input_.conversions[unit]
+        yield Interpretation(input_.id, unit), target, input_.conversions[unit]

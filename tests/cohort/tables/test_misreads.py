@@ -45,7 +45,42 @@ def test_values_that_do_not_fit_their_column_stop_the_run(tmp_path, title, value
     [("creatinine", [9.5]), ("crp [mg/L]", [1, 2, 3, 3, 4]), ("creatinine", [0.9, 1, 2, 8, 14])],
 )
 def test_values_that_are_extreme_but_real_are_scored(tmp_path, title, values):
-    assert len(scored(tmp_path, column(title, values))[0]) == len(values)
+    rows, notes = scored(tmp_path, column(title, values))
+    assert len(rows) == len(values)
+    assert "taken as missing" not in notes
+
+
+@pytest.mark.parametrize(
+    ("title", "usual", "stray"),
+    [
+        ("creatinine", 0.9, 75),
+        ("creatinine [umol/L]", 80, 6.5),
+        ("bilirubin", 0.6, 45),
+        ("bilirubin [umol/L]", 10, 0.8),
+        ("lymphocytes", 1.2, 600),
+        ("platelets", 210, 5000),
+        ("pao2", 80, 11),
+        ("glucose", 110, 5.5),
+        ("troponin_i", 12, 0.04),
+    ],
+)
+def test_one_stray_value_in_another_unit_is_missing(tmp_path, title, usual, stray):
+    rows, notes = scored(tmp_path, column(title, [usual] * 9 + [stray, "NA"]))
+    assert f"{title}: likelier to be in another unit, taken as missing (1, such as row 11)" in notes
+    assert rows[9] == rows[10] | {"id": "9"}
+
+
+def test_a_stray_value_is_believed_if_its_cell_gives_the_unit(tmp_path):
+    rows, _ = scored(tmp_path, column("creatinine", [0.9] * 9 + [25, "25 mg/dL"]))
+    assert [row["sofa_min"] for row in rows[9:]] == ["0", "4"]
+
+
+def test_a_stray_value_in_a_timed_table_earns_no_points(tmp_path):
+    lines = [f"a,2020-03-01 0{n}:10,{value}\n" for n, value in enumerate([0.9] * 8 + [75])]
+    stays = table(tmp_path, "id,arrival,end,age\na,2020-03-01 00:05,2020-03-03 08:00,70", "s.csv")
+    (row,), notes = scored(tmp_path, "id,time,creatinine\n" + "".join(lines), "--stays", stays)
+    assert row["sofa_min"] == "0"
+    assert "creatinine: unknown unit, so not used (1, such as creatinine in cohort.csv" in notes
 
 
 @pytest.mark.parametrize("other", ["0.125", "1.250"])
