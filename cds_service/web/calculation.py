@@ -21,6 +21,9 @@ from cds_service.web.workings import Workings, workings
 
 CHART_CAVEAT = "chart_caveat"
 """A hidden field: why the chart, which holds more than the form, allows no low tier."""
+CHART_HIGHEST = "chart_highest"
+"""A hidden field: the top of the chart's range, if the form's fields cannot reach it. COBALT's
+fields hold one moment of the stay, and at another the chart may lack more of its inputs."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Calculation:
     missing: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     """The empty fields that the score does without, where others widen its range."""
+    widened_by_chart: bool = False
+    """The top of the range comes from the chart, and not from the fields."""
 
 
 def calculate(site: Site, score: Score, typed: Mapping[str, str]) -> Calculation:
@@ -57,17 +62,30 @@ def calculate(site: Site, score: Score, typed: Mapping[str, str]) -> Calculation
     doubt = "a field needs correcting" if entries.errors else typed.get(CHART_CAVEAT, "")[:300]
     if doubt and not (result.raised or result.caveat):
         result = replace(result, caveat=doubt)
+    widened = _up_to_the_charts_highest(result, typed.get(CHART_HIGHEST, ""))
     return Calculation(
         score,
         form,
         typed,
         entries,
         findings,
-        workings(score, result, assessment, timed=False),
+        workings(score, widened, assessment, timed=False),
         response=next((a.response for a in assessment.alerts if _leads(result, a)), ""),
         missing=_missing(result, assessment.inputs),
         left_out=_left_out(score, snapshot, assessment),
+        widened_by_chart=widened.max > result.max,
     )
+
+
+def _up_to_the_charts_highest(result: Result, hidden: str) -> Result:
+    """`hidden` is a total and, if the score has tiers, the highest that the chart allows."""
+    total, _, tier = hidden.partition(" ")
+    if not (total.isdecimal() and result.max < float(total) <= result.top):
+        return result
+    order, tiers = [each.id for each in result.definition.tiers], result.tiers
+    if tiers and tier in order:
+        tiers += tuple(order[order.index(tiers[-1]) + 1 : order.index(tier) + 1])
+    return replace(result, max=int(float(total)), tiers=tiers)
 
 
 def _snapshot(site: Site, score: Score, entries: Entries) -> Snapshot:

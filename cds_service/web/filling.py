@@ -18,10 +18,12 @@ from cds_service.chart.oxygen import NON_INVASIVE
 from cds_service.chart.phrases import listing, with_unit
 from cds_service.chart.snapshot import Snapshot
 from cds_service.chart.value import Value
+from cds_service.scores.definition import PointTable
+from cds_service.scores.points import PointScore
 from cds_service.scores.result import Result
 from cds_service.scores.score import Score
 from cds_service.site.site import Site
-from cds_service.web.calculation import CHART_CAVEAT, Calculation, calculate
+from cds_service.web.calculation import CHART_CAVEAT, CHART_HIGHEST, Calculation, calculate
 from cds_service.web.fields import NO_OTHERS, SETTING, Field, Form, form_for
 from cds_service.web.typed import as_charted
 from fhir_mappings.inputs import Input
@@ -37,7 +39,7 @@ def filled_from_chart(
     result = ran if isinstance(ran, Result) else None
     form = form_for(score, site)
     values = _values(form, snapshot, result)
-    typed = dict(_answers(form, values, snapshot, result)) | dict(_context(assessment))
+    typed = dict(_answers(score, form, values, snapshot, result)) | dict(_context(assessment))
 
     alarming = [each for each in assessment.findings if each.rank and each.kind != "unread"]
     in_fields = {reading for value in values.values() for reading in value.readings()}
@@ -47,7 +49,11 @@ def filled_from_chart(
         typed[CHART_CAVEAT] = caveat
     calculation = calculate(site, score, typed)
 
-    # Whatever else the fields have lost, they must not start from a tier that the chart lacks.
+    # Whatever else the fields have lost, they must not start from a range or tier that is lower.
+    filled = calculation.workings.result if calculation.workings else None
+    if result and filled and filled.max < result.max and _in_points(score):
+        typed[CHART_HIGHEST] = " ".join([f"{result.max:g}", *result.tiers[-1:]])
+        calculation = calculate(site, score, typed)
     filled = calculation.workings.result if calculation.workings else None
     if result and filled and filled.tier and not filled.raised and filled.tier != result.tier:
         caveat = result.caveat or f"the whole chart gives {figure(result)}"
@@ -86,11 +92,11 @@ def _support_behind(ratio: Value, support: Value, snapshot: Snapshot) -> Value:
 
 
 def _answers(
-    form: Form, values: dict[str, Value], snapshot: Snapshot, result: Result | None
+    score: Score, form: Form, values: dict[str, Value], snapshot: Snapshot, result: Result | None
 ) -> Iterator[tuple[str, str]]:
     for field in form.fields:
         if value := values.get(field.input.id):
-            low, high = _bounds(field.input, value)
+            low, high = _bounds(score, field.input, value)
             if low == high:
                 yield from _typed(field, value)
             elif (low, high) != field.input.limits:
@@ -109,15 +115,30 @@ def _answers(
     yield SETTING, snapshot.stay.setting
 
 
-def _bounds(input_: Input, value: Value) -> Bounds:
-    """Beside a reading that could not be read, the one that could is only the best case."""
+def _in_points(score: Score) -> bool:
+    return isinstance(score.definition.model, PointTable)
+
+
+def _bounds(score: Score, input_: Input, value: Value) -> Bounds:
+    """Beside a reading that could not be read, the one that could is only the best case.
+
+    Which way is worse depends on the score: SOFA scores few platelets, and two-step scores many.
+    """
     if not value.unread:
         return value.low, value.high
     least, most = input_.limits
-    return (
+    usual = (
         value.low if input_.worse == "high" else least,
         value.high if input_.worse == "low" else most,
     )
+    rows = score.model.rows if isinstance(score.model, PointScore) else ()
+    for column in (c for row in rows for c in row.columns if c.input.id == input_.id):
+        charted = column.options(value)
+        for low, high in usual, (value.low, most), (least, value.high), (value.low, value.high):
+            options = column.options(Value(input_.id, low, high, value.reading))
+            if (min(options), max(options)) == (min(charted), max(charted)):
+                return low, high
+    return usual
 
 
 def _context(assessment: Assessment) -> Iterator[tuple[str, str]]:

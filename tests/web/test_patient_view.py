@@ -11,6 +11,7 @@ import pytest
 from cds_service.chart.instant import auto
 from cds_service.demo.patients import demo_patients
 from cds_service.site.folder import load_site
+from cds_service.web.calculation import calculate
 from cds_service.web.patient import patient_view
 from cds_service.web.rendering import templates
 from fixtures import resources as fhir
@@ -65,8 +66,16 @@ def test_every_table_adds_up_and_every_calculator_starts_from_the_chart(name):
         calculation = view.calculator(result.definition.id)
         filled = calculation.workings.result
         assert calculation.entries.errors == {}
-        if not result.course:
-            assert (filled.min, filled.max, filled.tier) == (result.min, result.max, result.tier)
+        assert (filled.min, filled.max, filled.tier) == (result.min, result.max, result.tier)
+
+
+def test_a_what_if_keeps_what_the_stay_could_have_reached_at_another_time():
+    view = demo_view("intensive-care")
+    filled, highest = view.calculator("cobalt-local"), view.assessment.of("cobalt-local").max
+    assert filled.widened_by_chart
+    for hidden, kept in (filled.typed["chart_highest"], True), ("999", False), ("nan", False):
+        typed = {**filled.typed, "gcs": "15", "chart_highest": hidden}
+        assert (calculate(view.site, filled.score, typed).workings.result.max == highest) == kept
 
 
 def test_a_models_baseline_and_effects_add_to_its_log_odds():

@@ -73,3 +73,16 @@ def test_a_diagnosis_that_was_not_understood_is_not_ruled_out():
     charted, changed = what_if("charlson", [local])
     assert (changed.workings.result.min, changed.workings.result.max) == (0, charted.max)
     assert charted.max > 0
+
+
+@pytest.mark.parametrize(
+    ("score_id", "input_id", "value"),
+    [("one-step", "platelets", 140), ("sofa", "platelets", 140), ("news2", "respiratory_rate", 8)],
+)
+def test_an_unreadable_reading_leaves_the_same_range_as_on_the_chart(score_id, input_id, value):
+    unreadable = fhir.observation(input_id, "unreadable 5", 0.1 if score_id == "one-step" else 0.9)
+    resources = [*fhir.readings(0.5, **CALM | {input_id: value}), unreadable]
+    charted, filled = what_if(score_id, resources)
+    assert any(each.unread for each in charted.values)
+    assert (filled.workings.result.min, filled.workings.result.max) == (charted.min, charted.max)
+    assert not filled.widened_by_chart  # So typing a value still narrows it.
