@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from itertools import cycle
 from operator import truediv
@@ -15,10 +15,11 @@ from typing import Annotated
 
 import typer
 
+from benchmarks import distant_fhir
 from benchmarks.charts import chart, hook_request, mostly_unused, well_chart
 from benchmarks.processes import COMMAND
 from benchmarks.records import current_record
-from benchmarks.servers import Server, running
+from benchmarks.servers import LOOPBACK, Server, running
 from fixtures.resources import Json
 
 ROUTE = "/cds-services/risk-scores"
@@ -54,22 +55,41 @@ def main(
     if others:
         peers |= {"fhir.resources": (sys.executable, "models"), "floor": (sys.executable, "floor")}
     with ExitStack() as stack:
-        ours = stack.enter_context(running(COMMAND, "serve", "--no-auth"))
+        fhir = stack.enter_context(_uvicorn(sys.executable, "distant_fhir"))
+        url = f"http://{LOOPBACK}:{fhir.port}/0"
+        serve = COMMAND, "serve", "--no-auth", "--allow-fhir-server", url
+        ours = stack.enter_context(running(*serve))
         servers = {"cds-service": ours}
         for name, (python, module) in peers.items():
-            arguments = "-m", "uvicorn", f"benchmarks.peers.{module}:app", "--no-access-log"
-            servers[name] = stack.enter_context(running(python, *arguments))
+            servers[name] = stack.enter_context(_uvicorn(python, f"peers.{module}"))
         keys = prefetch_keys(ours)
 
         print("Server CPU ms per call, and in brackets its ratio to ours.\n")
         print(f"| Observations | {' | '.join(servers)} |\n|{'---|' * (len(servers) + 1)}")
         for label, bodies in _requests(record or [], seed, only, keys):
-            # Taking turns spreads any drift in the machine's speed over all of them.
-            rounds = [[_time(s, bodies, seconds) for s in servers.values()] for _ in range(ROUNDS)]
-            us, *theirs = zip(*rounds, strict=True)
-            cells = [f"{median(us):.2f}"]
-            cells += [f"{median(ms):.2f} ({median(map(truediv, ms, us)):.1f}×)" for ms in theirs]
-            print(f"| {label} | {' | '.join(cells)} |", flush=True)
+            _compare(label, list(servers.values()), bodies, seconds)
+        for name, resources in distant_fhir.CHARTS.items():
+            label = f"200, {name}, fat, fetched"
+            if healthchain and not record and re.search(only, label):  # No other peer fetches.
+                call = json.loads(hook_request(resources, [])) | {
+                    "prefetch": None,
+                    "fhirServer": url,
+                }
+                bodies = cycle([json.dumps(call).encode()])
+                _compare(label, [ours, servers["HealthChain"]], bodies, seconds)
+
+
+def _uvicorn(python: str, module: str) -> AbstractContextManager[Server]:
+    return running(python, "-m", "uvicorn", f"benchmarks.{module}:app", "--no-access-log")
+
+
+def _compare(label: str, servers: list[Server], bodies: Iterator[bytes], seconds: float) -> None:
+    """Prints one row. Taking turns spreads any drift in the machine's speed over all servers."""
+    rounds = [[_time(server, bodies, seconds) for server in servers] for _ in range(ROUNDS)]
+    us, *theirs = zip(*rounds, strict=True)
+    cells = [f"{median(us):.2f}"]
+    cells += [f"{median(ms):.2f} ({median(map(truediv, ms, us)):.2f}×)" for ms in theirs]
+    print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 
 def prefetch_keys(server: Server) -> list[str]:
