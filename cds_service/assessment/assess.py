@@ -13,7 +13,7 @@ from cds_service.assessment.findings.unread import on_unread_scale
 from cds_service.assessment.model import Assessment, Context, Finding
 from cds_service.assessment.rulebook import Rulebook
 from cds_service.assessment.rules import URGENCY
-from cds_service.chart.model import Rejection, worst
+from cds_service.chart.model import Rejection, by_time, worst
 from cds_service.chart.snapshot import Snapshot
 from cds_service.scores.result import NotScored, Result
 from cds_service.scores.score import Score
@@ -140,11 +140,15 @@ def _recently_rejected(snapshot: Snapshot, results: Sequence[Result]) -> tuple[R
         return ()
     gaps = [value.gap for result in results for value in result.values]
     gaps += [snapshot.unread_encounter, *map(snapshot.unread_episode, ("covid_19", "pneumonia"))]
+    oldest = {
+        input_id: snapshot.until - freshness(chart.inputs[input_id].kind)
+        for input_id in {r.input for r in chart.rejected if r.time}
+        if input_id and input_id != "sars_cov_2_test"
+    }
     recent = [
         r
         for r in chart.rejected
-        if r.time and r.input and r.input != "sars_cov_2_test"
-        if 0 <= snapshot.until - r.time <= freshness(chart.inputs[r.input].kind)
+        if r.time and r.input in oldest and oldest[r.input] <= r.time <= snapshot.until
     ]
-    in_order = (sorted(filter(None, each), key=lambda r: -(r.time or 0)) for each in (gaps, recent))
-    return tuple(dict.fromkeys(rejection for each in in_order for rejection in each))
+    felt = sorted(dict.fromkeys(filter(None, gaps)), key=lambda r: r.time or 0, reverse=True)
+    return tuple(dict.fromkeys(felt + sorted(recent, key=by_time, reverse=True)))

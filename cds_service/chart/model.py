@@ -83,7 +83,7 @@ class Reading(Struct, frozen=True, gc=False):
         return [each for part in self.parts for each in part.charted()] if self.parts else [self]
 
 
-class Gap(Struct, frozen=True):
+class Gap(Struct, frozen=True, gc=False):
     inputs: frozenset[str]
     """The inputs, or the diagnosis groups, that it might have been."""
     start: float
@@ -91,7 +91,7 @@ class Gap(Struct, frozen=True):
     """The time that it might have had or, like an infusion, have lasted."""
 
 
-class Rejection(Struct, frozen=True):
+class Rejection(Struct, frozen=True, gc=False, cache_hash=True):
     """Something in the record that was not used."""
 
     source: str

@@ -102,9 +102,9 @@ class Tally:
         self._held.take_from(record)
         for patient in record.of(fhir.Patient):
             patients[patient.id or ""] |= self._read_patient(reader, patient)
-        found, origins = collect_readings(reader)
-        for input_id, readings in found.items():
-            for subject in {origins[id(reading)].subject for reading in readings}:
+        _, origins = collect_readings(reader)
+        for input_id, observations in origins.items():
+            for subject in {observation.subject for observation in observations}:
                 patients[whose(subject)] |= bits[input_id]
         self._note_unmapped_observations(reader)
         for read in (read_encounters, read_conditions, read_procedures, read_reports):

@@ -5,7 +5,7 @@ readings itself. Every other shape goes to shapes.py.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import chain, compress, starmap
 from math import inf
@@ -37,12 +37,10 @@ from cds_service.chart.from_fhir.value_types import (
 )
 from cds_service.chart.from_fhir.values import Measure, Unusable, needs_no_conversion, scale
 from cds_service.chart.inputs.gcs import PARTS as GCS_PARTS
-from cds_service.chart.model import Reading, Rejection, by_time, thinned
+from cds_service.chart.model import Chart, Reading, Rejection, thinned
 from cds_service.fhir.resources import Concept, Observation
 from fhir_mappings.inputs import Input, without_noise
 
-_ALSO_GIVEN_BY = dict.fromkeys(GCS_PARTS, "gcs")
-"""A GCS total makes its parts needless."""
 _version = attrgetter("status", "issued")
 _identity = attrgetter("source", "low", "high")
 
@@ -52,19 +50,20 @@ def read_observations(reader: Reader) -> None:
     found, origins = collect_readings(reader)
     for input_id, readings in found.items():
         if len(readings) > 1:
-            readings.sort(key=by_time)
-            _settle_ties(reader, chart.inputs[input_id], readings, origins)
+            readings = _in_order(reader, chart.inputs[input_id], readings, origins[input_id])
         chart.readings[input_id] = readings
     if not found:
         own = (o for o in reader.record.of(Observation) if not reader.screen(o.status, o.subject))
         times = (reader.time(o.effectiveDateTime or other_time(o) or "") for o in own)
         chart.last_observed = max(filter(None, times), default=None)
-    if chart.rejected:
-        chart.rejected = list(_without_needless_gaps(reader))
+    if "gcs" in chart.readings:
+        chart.rejected = [
+            _beside_a_total(chart, r) if r.input in GCS_PARTS else r for r in chart.rejected
+        ]
 
 
 def collect_readings(reader: Reader) -> tuple[Readings, Origins]:
-    """The usable readings by input, and the Observation behind the `id()` of each."""
+    """The usable readings by input, and the Observation behind each."""
     shapes = Shapes(reader)
     found, origins = shapes.found, shapes.origins
     last_meaning: dict[str | None, _Meaning] = {}  # By first code, which is quick to look up.
@@ -118,7 +117,7 @@ def collect_readings(reader: Reader) -> tuple[Readings, Origins]:
                 shapes.read_part(observation, part, time)
                 continue
             found[reading.input].append(reading)
-            origins[id(reading)] = observation
+            origins[reading.input].append(observation)
         if observation.extension:
             shapes.read_devices(observation, time)
     shapes.doubt_the_order()
@@ -178,29 +177,37 @@ def _is_pressure_panel(reader: Reader, concept: Concept | None, part: Concept | 
     return inputs == [PRESSURE_PANEL, "systolic_bp"]
 
 
-def _without_needless_gaps(reader: Reader) -> Iterator[Rejection]:
-    chart = reader.chart
-    for rejection in chart.rejected:
-        input_id, time = rejection.input or "", rejection.time or 0
-        total = rejection.gap and chart.newest(_ALSO_GIVEN_BY.get(input_id, ""), time, time)
-        yield replace(rejection, gap=None) if total else rejection
+def _beside_a_total(chart: Chart, part: Rejection) -> Rejection:
+    """An unusable part of a GCS hides nothing if the total was charted at the same instant."""
+    time = part.time or 0
+    return replace(part, gap=None) if chart.newest("gcs", time, time) else part
 
 
-def _settle_ties(reader: Reader, input_: Input, readings: list[Reading], origins: Origins) -> None:
-    """A correction wins, then the later issued. Each score takes the worst of those that remain."""
+def _in_order(
+    reader: Reader, input_: Input, readings: list[Reading], origins: list[Observation]
+) -> list[Reading]:
+    """The readings, oldest first. Of those at one instant a correction wins, and then the later
+    issued. Each score takes the worst of those that remain."""
 
     def rank(status: str | None, issued: str | None) -> tuple[bool, float]:
         time = reader.time(issued) if issued and not input_.keeps_all else None
         return plain(status) in CORRECTED, time or -inf
 
     times = [reading.time for reading in readings]
+    order = sorted(range(len(times)), key=times.__getitem__)
+    readings = [readings[place] for place in order]
+    times.sort()
     tied_times = dict.fromkeys(compress(times, map(eq, times, times[1:])))
     for time in reversed(tied_times):  # From the end, so that earlier places hold.
         run = slice(bisect_left(times, time), bisect_right(times, time))
         tied = readings[run]
-        versions = [_version(origins[id(reading)]) for reading in tied]
+        versions = [_version(origins[place]) for place in order[run]]
         if versions.count(versions[0]) < len(tied):
             ranks = list(starmap(rank, versions))
             tied = list(compress(tied, map(max(ranks).__eq__, ranks)))
-        distinct = dict(zip(map(_identity, tied), tied, strict=True))
-        readings[run] = thinned(input_, sorted(distinct.values(), key=_identity))
+        if len(tied) == 2 and tied[0].source != tied[1].source:  # By far the commonest tie.
+            readings[run] = tied if tied[0].source < tied[1].source else tied[::-1]
+        else:
+            distinct = dict(zip(map(_identity, tied), tied, strict=True))
+            readings[run] = thinned(input_, sorted(distinct.values(), key=_identity))
+    return readings

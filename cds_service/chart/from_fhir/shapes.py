@@ -31,7 +31,7 @@ from cds_service.chart.from_fhir.value_types import (
     units_of,
 )
 from cds_service.chart.from_fhir.values import NO_VALUE, Measure, hides_a_value
-from cds_service.chart.model import Bounds, Reading, Rejection, by_time
+from cds_service.chart.model import Bounds, Gap, Reading, Rejection, by_time
 from cds_service.chart.sources import sources
 from cds_service.fhir.resources import (
     DEVICE_EXTENSION,
@@ -56,7 +56,10 @@ _ROUNDING = 0.01
 """How far a copy of a reading may be from it, as a share, after a change of unit."""
 
 Readings = dict[str, list[Reading]]
-Origins = dict[int, Observation]
+Origins = dict[str, list[Observation]]
+"""By input, the Observation behind each of its readings, in the same order."""
+_Guess = tuple[str, Part, Bounds]
+"""A source, its value and its times."""
 
 
 class Shapes:
@@ -65,14 +68,14 @@ class Shapes:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.found: defaultdict[str, list[Reading]] = defaultdict(list)
-        self.origins: Origins = {}
+        self.origins: defaultdict[str, list[Observation]] = defaultdict(list)
         self.target_of = partial(find_target, reader)
         self._guesses: dict[tuple[Concept | None, tuple[str, ...]], frozenset[str]] = {}
         self._values: dict[Component, list[Found]] = {}
         self._roughly_timed: list[tuple[Reading, float]] = []
         """Each such reading, and the latest time at which it may have been taken."""
-        self._guessed: list[tuple[str, Part, str, Bounds]] = []
-        """The source, part, likely input and times of each whose code is not mapped."""
+        self._guessed: defaultdict[frozenset[str], list[_Guess]] = defaultdict(list)
+        """By the one input that they are likely to be, those whose codes are not mapped."""
 
     def read_unusual(self, observation: Observation, refusal: str | None) -> None:
         """Reads an Observation that we must refuse, or whose time is not in `effectiveDateTime`."""
@@ -125,7 +128,7 @@ class Shapes:
     ) -> None:
         """If its name suggests one input, it waits to be compared with that input's readings."""
         if reason == UNMAPPED and len(inputs) == 1:
-            self._guessed.append((source, part, min(inputs), times))
+            self._guessed[inputs].append((source, part, times))
         else:
             # Under a modifier, the value may mean its opposite.
             sent = None if reason == MODIFIED else as_sent(part)
@@ -139,6 +142,8 @@ class Shapes:
         """A reading with only a date stands at the start of its day, and a series of samples with
         one time ends at that time. Either may really have come after other readings, so it is also
         a gap beside them."""
+        if not self._roughly_timed:
+            return
         inputs = {reading.input for reading, _ in self._roughly_timed}
         times = {input_id: sorted(map(by_time, self.found[input_id])) for input_id in inputs}
         for reading, latest in self._roughly_timed:
@@ -155,18 +160,22 @@ class Shapes:
 
         A laboratory result is a gap only if a mapped one might otherwise stand in for it.
         """
-        inputs = {"systolic_bp" if i == PRESSURE_PANEL else i for _, _, i, _ in self._guessed}
-        mapped = defaultdict(list)
-        for reading in (each for input_id in inputs for each in self.found.get(input_id, ())):
-            mapped[reading.input, reading.time].append(reading)
-        for source, part, input_id, times in self._guessed:
-            if self.reader.chart.inputs[input_id].kind == "lab" and not self.found.get(input_id):
+        chart = self.reader.chart
+        for inputs, guesses in self._guessed.items():
+            [input_id] = inputs
+            mapped = defaultdict(list)
+            for each in self.found.get(
+                "systolic_bp" if input_id == PRESSURE_PANEL else input_id, ()
+            ):
+                mapped[each.time].append(each)
+            if chart.inputs[input_id].kind == "lab" and not mapped:
                 continue
-            twins = mapped.get(
-                ("systolic_bp" if input_id == PRESSURE_PANEL else input_id, times[0])
-            )
-            if not twins or self._differs(part, input_id, twins[:_MOST_COMPARED]):
-                self.reader.set_aside(source, UNMAPPED, {input_id}, times, as_sent(part))
+            chart.rejected += [
+                Rejection(source, UNMAPPED, input_id, times[0], as_sent(part), Gap(inputs, *times))
+                for source, part, times in guesses
+                if times[0] not in mapped
+                or self._differs(part, input_id, mapped[times[0]][:_MOST_COMPARED])
+            ]
 
     def _differs(self, part: Part, input_id: str, readings: list[Reading]) -> bool:
         """Whether, read as this input, it has a value that none of these readings has."""
@@ -211,7 +220,7 @@ class Shapes:
             value.input, time, low, high, source, value.label, answer=value.answer, sent=value.sent
         )
         self.found[value.input].append(reading)
-        self.origins[id(reading)] = observation
+        self.origins[value.input].append(observation)
         return reading
 
     def _might_be(self, part: Part) -> frozenset[str]:
