@@ -19,7 +19,7 @@ from benchmarks.batch import timed_with_workers
 from benchmarks.charts import ICD_CODES
 from benchmarks.processes import COMMAND
 from cds_service.cohort.problems import Problems
-from cds_service.cohort.replay.playing import Player
+from cds_service.cohort.replay.playing import StayReplayer
 from cds_service.cohort.stays import Cohort, read_stays
 from cds_service.site.folder import load_site
 from fixtures.resources import (
@@ -92,7 +92,7 @@ def seconds_for_one_stay(days: int, site_folder: Path | None) -> float:
         path = Path(folder) / "stay.ndjson"
         path.write_text("\n".join(map(json.dumps, stay(days, Random(1), True, True, True))))
         (only,) = read_stays(Cohort([path]), site, Problems())
-    play, times = Player(site), []
+    play, times = StayReplayer(site), []
     for _ in range(2):
         start = time.process_time()
         play(only)

@@ -1,4 +1,4 @@
-"""What `batch`, `validate` and `fit` share: their data, their progress and their bad input."""
+"""What the cohort commands share: their data, their progress and their bad input."""
 
 import os
 import time
@@ -43,7 +43,7 @@ def require_analytics() -> None:
 
 @contextmanager
 def reading_cohort() -> Iterator[tuple["Problems", "Progress"]]:
-    """Prints the widest problems, and ends the command on a bad cohort, with the error first."""
+    """Prints the commonest problems afterwards. A bad cohort ends the command with its error."""
     from cds_service.cohort.problems import BadCohort, Problems
 
     problems = Problems()

@@ -78,7 +78,7 @@ def _cover_export(
         files = find_files(data)
     except BadInput as error:
         fail(str(error))
-    gc.set_threshold(20_000)  # At the usual 700, collecting takes a fifth of the time.
+    gc.set_threshold(20_000)  # At Python's 700, collecting garbage takes a fifth of the time.
     with Progress(console=notes, transient=True, disable=not notes.is_terminal) as progress:
         task = progress.add_task("Reading", total=sum(file.stat().st_size for file in files))
         for file in files:

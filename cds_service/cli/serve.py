@@ -74,7 +74,7 @@ def create_service(authenticate: bool = True) -> "FastAPI":
         add_smart_app(app, site, store)
     level = logging.INFO if authenticate else logging.WARNING
     log(level, "start", digest=site.digest, authenticate=authenticate, silent=site.settings.silent)
-    # Or each full collection would pause a call to walk the libraries and the code tables.
+    # Otherwise each full garbage collection would pause a call to walk the code and its tables.
     gc.collect()
     gc.freeze()
     gc.set_threshold(50_000)  # A call makes many objects, and no cycles.
@@ -82,7 +82,7 @@ def create_service(authenticate: bool = True) -> "FastAPI":
 
 
 def _end_with_parent() -> None:
-    """Or, after `kill -9` of the parent, its workers would keep the port and serve old settings."""
+    """Otherwise, after `kill -9` of the parent, workers would keep the port and old settings."""
 
     def watch(parent: "BaseProcess") -> None:
         parent.join()

@@ -18,7 +18,7 @@ from cds_service.scores.score import Score
 
 
 class CourseSummary(NamedTuple):
-    """Of the score's lower bound, and of its upper bound."""
+    """Over a stay. `highest` and `mean` are of the lower bound, and the `_max` of the upper."""
 
     highest: float
     highest_max: float
@@ -29,7 +29,7 @@ class CourseSummary(NamedTuple):
 
 
 def running_inputs(score: Score) -> frozenset[str]:
-    """The inputs whose readings move it. None for a score that is taken once."""
+    """The inputs whose readings change the score. Empty for a score that is taken only once."""
     score = score.through_the_stay or score
     definition, population = score.definition, score.definition.population
     on_wards = not population.settings or "inpatient" in population.settings
@@ -43,9 +43,13 @@ def running_inputs(score: Score) -> frozenset[str]:
 def courses(
     stay: CohortStay, running: Iterable[tuple[Score, frozenset[str]]]
 ) -> dict[str, CourseSummary]:
-    """A score of a window's worst, as SOFA is, is taken once a window; any other at each round."""
+    """By score id. Most scores are taken at each round of observations.
+
+    One that uses the worst values of a window, as SOFA does of 24 hours, is taken once a window.
+    """
     end = stay.last
-    stay = stay.in_hindsight()  # Or a lab pending as its window closed would count in none.
+    # A result that was still pending when its window closed would otherwise count in no window.
+    stay = stay.in_hindsight()
     last, found = stay.at(end), {}
     snapshot_at = cache(last.moved_to)  # So that two scores look each value up once.
     for score, inputs in running:
@@ -76,11 +80,11 @@ def courses(
             if bounds
         ]
         if taken:
-            found[definition.id] = _course(*zip(*taken, strict=True))
+            found[definition.id] = _summary(*zip(*taken, strict=True))
     return found
 
 
-def _course(
+def _summary(
     lows: Sequence[float], highs: Sequence[float], seconds: Sequence[float]
 ) -> CourseSummary:
     weights = seconds if any(seconds) else None

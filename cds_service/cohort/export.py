@@ -81,7 +81,7 @@ class Patients(NamedTuple):
 def export_chunks(paths: list[Path], problems: Problems, progress: Progress) -> Iterator[Patients]:
     """In order of patient id. Raises BadCohort."""
     with scratch_database(_SCHEMA) as database:
-        _read_files(paths, _Sorter(database, problems), problems, progress)
+        _read_files(paths, _ByPatient(database, problems), problems, progress)
         (total,) = database.execute("SELECT count(DISTINCT patient) FROM pieces").fetchone()
         rows = database.execute("SELECT patient, lines FROM pieces ORDER BY patient, rowid")
         chunk, size = {}, 0
@@ -95,7 +95,7 @@ def export_chunks(paths: list[Path], problems: Problems, progress: Progress) -> 
         yield Patients(chunk)
 
 
-class _Sorter:
+class _ByPatient:
     """Files each resource under its patient. Medications name none, so they are kept apart."""
 
     def __init__(self, database: sqlite3.Connection, problems: Problems) -> None:
@@ -182,7 +182,9 @@ class _Sorter:
                 _add_line(self._lines[owner], _Extras(urns=urns))
 
 
-def _read_files(paths: list[Path], sorter: _Sorter, problems: Problems, progress: Progress) -> None:
+def _read_files(
+    paths: list[Path], by_patient: _ByPatient, problems: Problems, progress: Progress
+) -> None:
     try:
         files = find_files(paths)
     except BadInput as error:
@@ -196,14 +198,14 @@ def _read_files(paths: list[Path], sorter: _Sorter, problems: Problems, progress
     for file in files:
         try:
             for record in stream_records(file, advance):
-                sorter.add(record, file.name)
+                by_patient.add(record, file.name)
         except BadInput as error:
             # Without part of an export, every patient would look healthier. A manifest is no part.
             stray = file.suffix.lower() == ".json" and file not in map(Path.resolve, paths)
             if not stray or isinstance(error, TooLarge | WrongVersion):
                 raise BadCohort(f"{file}: {error}") from error
             problems.add("JSON files", "not FHIR, so left out", file.name)
-    sorter.store()
+    by_patient.store()
 
 
 def _add_line(lines: bytearray, value: AnyResource | _Extras) -> None:

@@ -17,14 +17,14 @@ FAILURE_FLOW = 10
 WEEK = 7 * DAY
 CRITICAL = ("critical_illness", "critical_illness_7d")
 OUTCOMES = ("died", "respiratory_failure_24h", "admitted_7d", "died_7d", *CRITICAL)
-"""Death counts as each of them."""
+"""A patient who dies within an outcome's time has that outcome too."""
 TOO_LATE = "the outcome came before the score is taken"
 
 
 def outcomes(
     chart: Chart, arrival: float, end: float | None, policy: Policy, undated_death: bool
 ) -> dict[str, bool | None]:
-    """`undated_death`: the patient died at some time after this arrival."""
+    """`undated_death` means that the patient may have died in this stay, but no date says so."""
     seen_until = inf if end is not None else latest(chart) or arrival
     discharge = inf if end is None else end
 

@@ -54,7 +54,10 @@ def waits(record: Record, chart: Chart) -> tuple[Wait, ...]:
 
 
 def as_known(chart: Chart, found: tuple[Wait, ...], instant: float) -> Chart:
-    """Without what was pending. What was not yet taken, a snapshot leaves out by itself."""
+    """The chart without the results that were taken, but not yet issued, at this instant.
+
+    Those that were not yet taken can stay, because a snapshot ignores what is in its future.
+    """
     pending = {id(w.result): w.result for w in found if w.taken <= instant < w.issued}
     if not pending:
         return chart

@@ -41,7 +41,7 @@ class Problems:
             self.add(*key, other.examples.get(key, ""), count)
 
     def lines(self, examples: bool = True) -> list[str]:
-        """The widest problems first.
+        """The problems that concern the most rows come first.
 
         An example can identify a patient, so leave them out of anything that is passed on.
         """

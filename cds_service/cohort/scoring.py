@@ -22,7 +22,7 @@ class ResultSummary(Struct, frozen=True, gc=False):
 
     status: str
     hour: float
-    """After arrival."""
+    """When the score was taken, in hours after arrival."""
     reason: str | None = None
     min: float | None = None
     max: float | None = None
@@ -30,7 +30,7 @@ class ResultSummary(Struct, frozen=True, gc=False):
     missing: tuple[str, ...] = ()
     estimate: float | None = None
     probabilities: tuple[tuple[str, float], ...] = ()
-    """The lower bound of each, in percent."""
+    """For CoVA: the lower bound of each outcome's probability, in percent."""
     course: CourseSummary | None = None
     tier: str | None = None
     """The tier that a card would report: None if it is unsettled or withheld."""

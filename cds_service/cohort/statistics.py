@@ -42,6 +42,21 @@ def proportion_interval(events: int, total: int) -> Interval:
     return float(low), float(high)
 
 
+def pooled_values(values: ArrayLike, smallest: int) -> NDArray[np.intp]:
+    """Numbers the values in rising order, such that at least `smallest` share each number.
+
+    Equal values are never split. With `smallest` 2, the values 1, 1, 5, 7, 9 give 0, 0, 1, 1, 1.
+    """
+    _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
+    numbers, number, size, left = [], 0, 0, counts.sum()
+    for count in counts:
+        numbers.append(number)
+        size, left = size + count, left - count
+        if min(size, left) >= smallest:
+            number, size = number + 1, 0
+    return np.array(numbers, dtype=np.intp)[place]
+
+
 def auroc(outcomes: ArrayLike, scores: ArrayLike) -> float:
     """Ties count half. Both classes must be present."""
     return float(roc_auc_score(outcomes, scores))

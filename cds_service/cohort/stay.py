@@ -21,13 +21,14 @@ class CohortStay:
     chart: Chart
     arrival: float
     end: float | None
-    """Discharge or death. None in a table, and while the stay is open."""
+    """Discharge or death. None in a plain table, and while the stay is open."""
     columns: dict[str, str]
     """A table's other columns, or what was derived from FHIR. Empty text is unknown."""
     policy: Policy
     timed: bool = False
-    """Its readings have times of their own. A table's are all at arrival."""
+    """Whether its readings have times of their own. A plain table's are all at arrival."""
     waits: tuple[Wait, ...] = ()
+    """The results that were issued some time after they were taken."""
     _snapshots: dict[float, Snapshot] = field(default_factory=dict, init=False)
 
     def snapshot(self, definition: Definition) -> Snapshot:
@@ -37,7 +38,11 @@ class CohortStay:
         return self._snapshots[instant]
 
     def at(self, instant: float) -> Snapshot:
-        """Sees nothing after the instant: the allowance for clock skew ends there."""
+        """The chart as it was known at this instant.
+
+        A snapshot also sees a few minutes past its own time, in case the EHR's clock is ahead. In a
+        past stay that would be hindsight, so the snapshot is taken that much earlier.
+        """
         chart = as_known(self.chart, self.waits, instant)
         return Snapshot(chart, instant - CLOCK_SKEW * self.timed, self.policy)
 

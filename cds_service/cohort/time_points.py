@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from cds_service.assessment.assess import score_patient
+from cds_service.chart.snapshot import Snapshot
 from cds_service.cohort.stay import CohortStay
 from cds_service.scores.population import refusal
 from cds_service.scores.result import NotScored, Result
@@ -26,14 +27,24 @@ def results_at_time_points(
     for ids in due.values():
         needed = [s for s in scores if s.definition.id in ids or bears_on_others(s)]
         snapshot = stay.snapshot(next(s.definition for s in needed if s.definition.id in ids))
-        scored = score_patient(snapshot, needed, site.rulebook)
-        ran: tuple[Result | NotScored, ...] = (*scored.results, *scored.not_scored)
-        results |= {each.definition.id: each for each in ran if each.definition.id in ids}
+        results |= {i: each for i, each in results_at(snapshot, needed, site).items() if i in ids}
     return results
 
 
+def results_at(
+    snapshot: Snapshot, scores: Sequence[Score], site: Site
+) -> dict[str, Result | NotScored]:
+    """By score id, with any low tier withheld as it would be on a card."""
+    scored = score_patient(snapshot, scores, site.rulebook)
+    ran: tuple[Result | NotScored, ...] = (*scored.results, *scored.not_scored)
+    return {each.definition.id: each for each in ran}
+
+
 def bears_on_others(score: Score) -> bool:
-    """An urgent deterioration score withholds the low tiers of others, and triage adds findings."""
+    """Whether this score can change what another reports.
+
+    A high NEWS2 withholds other scores' low tiers, and CoVA brings in the findings for triage.
+    """
     definition = score.definition
     topic = definition.card.topic if definition.card else None
     urgent = any(tier.indicator != "info" for tier in definition.tiers)

@@ -15,12 +15,12 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 FIRST_IN_THIS_PROCESS = 4
-"""So few items are done before a worker could start."""
+"""This many items take less time than starting a worker does."""
 CHUNK_BYTES = 2**20
-"""Of packed patients, handed to a worker at once."""
+"""About this much data is handed to a worker at once."""
 MOST_WORKERS = 8
 COLLECT_AFTER = 200_000
-"""New objects. At Python's 700, searching rows for cycles takes a third of the time."""
+"""New objects between garbage collections. At Python's 700, those take a third of the time."""
 
 
 def spread(work: Callable[[T], R], items: Iterable[T], many: bool) -> Generator[R, None, None]:

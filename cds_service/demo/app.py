@@ -1,4 +1,4 @@
-"""The demo: the service evaluating at `auto`, the console, the app and a stand-in EHR."""
+"""The demo: the service, the console, the SMART app and a stand-in EHR, in one server."""
 
 from collections.abc import Collection
 from functools import partial

@@ -32,7 +32,7 @@ from cds_service.web.rendering import page, pretty, templates_of
 from cds_service.web.uploads import posted_form
 
 KEPT = 5
-"""Uploads stay in memory, under a random key, so that another moment or patient needs no more."""
+"""Uploads stay in memory, under a random key, so that choosing a moment needs no new upload."""
 MAX_UPLOAD = 32 * 2**20
 MAX_FILES = 200
 TEMPLATES = templates_of("cds_service.demo")

@@ -24,7 +24,7 @@ def fhir_routes(authorisation: Authorisation) -> APIRouter:
     resources = [r for patient in demo_patients().values() for r in patient.resources]
     resources += [*ward_resources(), CLINICIAN]
     by_id = {(r["resourceType"], r["id"]): r for r in resources}
-    # The sandbox offers every Patient that a search finds, and those should be the stories.
+    # The sandbox offers every Patient that a search finds, so the ward's are left out.
     resources = [
         r for r in resources if not (r["resourceType"] == "Patient" and is_on_the_ward(r["id"]))
     ]

@@ -24,7 +24,7 @@ from cds_service.store.store import Store
 
 
 def instant_for(chart: Chart) -> float | None:
-    """The ward's patients are scored now. The others' stories are set in the past."""
+    """The ward's patients are scored now. The other demo patients' charts are in the past."""
     return None if is_on_the_ward(chart.patient_id) else auto(chart)
 
 

@@ -19,7 +19,7 @@ class Step:
     name: str
     cut_offs: str
     tone: str
-    mark: str
+    relation: str
     """How the result stands to this tier: "here", "possible", "withheld" or not at all."""
     rate: Rate | None
 
@@ -69,7 +69,7 @@ def _doubts_the_lowest_tier(result: Result) -> bool:
 
 def _step(result: Result, tier: Tier) -> Step:
     definition = result.definition
-    mark = "here" if tier.id == result.tier else "possible" if tier.id in result.tiers else ""
+    relation = "here" if tier.id == result.tier else "possible" if tier.id in result.tiers else ""
     # Beside a caveat, the lowest tier's event rate would reassure as much as its name.
     doubted = result.caveat is not None and tier is definition.tiers[0]
     return Step(
@@ -77,7 +77,7 @@ def _step(result: Result, tier: Tier) -> Step:
         tier_name(tier.id),
         _cut_offs(result, tier.id),
         definition.indicator(tier.id),
-        "withheld" if doubted and mark else mark,
+        "withheld" if doubted and relation else relation,
         None if doubted else tier.rate,
     )
 

@@ -14,6 +14,7 @@ from cds_service.cohort.statistics import (  # noqa: E402
     auroc,
     auroc_interval,
     delong,
+    pooled_values,
     proportion_interval,
 )
 from cds_service.cohort.validation.calibration import calibrate, net_benefit, slope  # noqa: E402
@@ -93,3 +94,11 @@ def test_calibration_by_hand():
 @pytest.mark.parametrize("risks", [[0.3] * 4, [0.1, 0.2, 0.2, 0.9]])
 def test_no_slope_is_given_where_none_is_finite(risks):
     assert slope(np.array([False, False, True, True]), np.array(risks)) == (None, None)
+
+
+@given(st.lists(st.integers(0, 20), min_size=5, max_size=60))
+def test_pooled_values_keep_their_order_in_pools_that_are_large_enough(values):
+    pools = pooled_values(sorted(values), 5).tolist()
+    assert pools == sorted(pools)
+    assert min(map(pools.count, pools)) >= 5
+    assert len(set(zip(sorted(values), pools, strict=True))) == len(set(values))

@@ -155,6 +155,22 @@ def test_a_column_is_compared_with_our_scores(tmp_path):
 
 
 @pytest.mark.usefixtures("no_plots")
+def test_a_small_tier_cannot_be_worked_out_by_subtraction(tmp_path):
+    cells = (("98,0", 2, 40), ("85,0", 6, 20), ("85,5", 3, 3))
+    lines = [f"16,{each},{int(n < died)}" for each, died, stays in cells for n in range(stays)]
+    (data := tmp_path / "cohort.csv").write_text(
+        "\n".join(["respiratory_rate,spo2,oxygen_flow,died", *lines])
+    )
+    metrics, page = validate(data, tmp_path / "out")
+    qcsi = metrics["scores"]["qcsi"]
+    shown = [row["observed"] and row["observed"]["of"] for row in qcsi["tiers"]]
+    assert shown == [40, 23, 0, None]
+    assert "with the few in high" in page
+    assert [edge["tier"] for edge in qcsi["edges"]] == ["low-intermediate"]
+    assert qcsi["roc"] == [[0, 0], [round(14 / 52, 4), round(9 / 11, 4)], [1, 1]]
+
+
+@pytest.mark.usefixtures("no_plots")
 def test_small_groups_are_hidden_unless_asked_for(tmp_path):
     groups = ("16,98,0,North", 2, 30), ("16,85,0,NORTH", 5, 10), ("16,98,0,South", 2, 20)
     data = write(
@@ -196,10 +212,10 @@ def test_what_is_said_of_a_scores_risks(risks, events, expected):
     import numpy as np
 
     from cds_service.cohort.validation.calibration import calibrate
-    from cds_service.cohort.validation.verdict import finding
+    from cds_service.cohort.validation.verdict import calibration_verdict
 
     outcomes = np.concatenate([np.arange(1000) < count for count in events])
-    assert finding(calibrate(outcomes, np.repeat(risks, 1000), "")) == expected
+    assert calibration_verdict(calibrate(outcomes, np.repeat(risks, 1000), "")) == expected
 
 
 @pytest.mark.usefixtures("no_plots")

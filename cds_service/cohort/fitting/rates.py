@@ -92,7 +92,7 @@ def with_tier_rates(
 
 
 def risks_of(levels: Rows, outcomes: Flags, rows: Rows, test: Rows) -> Floats:
-    """The rate that the first stays give to each of the second. NaN where they give none."""
+    """Each `test` stay's risk, which is its tier's rate among `rows`. NaN if that has none."""
     risks = np.full(len(test), np.nan)
     for level in set(levels[test]) - {UNSETTLED}:
         among = outcomes[rows][levels[rows] == level]
@@ -143,7 +143,10 @@ def _band_tops(totals: Floats, outcomes: Flags) -> Floats:
 
 
 def _share(outcomes: Flags) -> float:
-    """No deaths in 40 stays is not a risk of 0%, so none counts as half a stay, and so does all."""
+    """No deaths in 40 stays is not a risk of 0%, so no events counts as half an event.
+
+    Likewise, if every stay had the outcome, half of one is taken not to have.
+    """
     return float(np.clip(outcomes.sum(), 0.5, len(outcomes) - 0.5) / len(outcomes))
 
 

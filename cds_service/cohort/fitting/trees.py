@@ -5,13 +5,14 @@ events isotonic steps follow chance, and give many patients the same risk.
 """
 
 import json
-from math import log
 from typing import Any
 
 import numpy as np
 import optuna
 import xgboost
 from msgspec.structs import replace
+from scipy.special import expit, logit
+from sklearn.metrics import log_loss
 
 from cds_service.chart import lookup
 from cds_service.cohort.fitting.curve import Curve, out_of_fold_curve
@@ -108,7 +109,7 @@ def _tuned(sample: Sample[Any], values: Floats, rows: Rows) -> Settings:
         for train, test in folds(sample, rows, INNER_FOLDS)
     ]
 
-    def log_loss(trial: optuna.Trial) -> float:
+    def held_out_loss(trial: optuna.Trial) -> float:
         # Few and shallow trees keep a hook call quick, and a range narrow.
         trial.suggest_int("rounds", 20, 100, step=10)
         trial.suggest_int("max_depth", 1, 4)
@@ -119,13 +120,13 @@ def _tuned(sample: Sample[Any], values: Floats, rows: Rows) -> Settings:
         loss = 0.0
         for train, test in splits:
             log_odds = _log_odds(_boost(train, trial.params), values[test])
-            loss += np.logaddexp(0, np.where(outcomes[test], -log_odds, log_odds)).sum()
+            loss += log_loss(outcomes[test], expit(log_odds), normalize=False)
         return float(loss)
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     sampler = optuna.samplers.TPESampler(seed=SEED, n_startup_trials=RANDOM_TRIALS)
     study = optuna.create_study(sampler=sampler)
-    study.optimize(log_loss, TRIALS)
+    study.optimize(held_out_loss, TRIALS)
     return study.best_params
 
 
@@ -164,4 +165,4 @@ def exported(booster: xgboost.Booster) -> tuple[float, tuple[Tree, ...]]:
         )
         for tree in learner["gradient_booster"]["model"]["trees"]
     )
-    return rounded(log(base / (1 - base))), trees
+    return rounded(logit(base)), trees

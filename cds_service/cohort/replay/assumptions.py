@@ -15,7 +15,7 @@ from cds_service.scores.score import Score
 from cds_service.site.site import Site
 
 
-class Switched:
+class SwitchedAssumption:
     """A site with one assumption switched on, or switched off if the site makes it."""
 
     def __init__(self, site: Site, assumption: str) -> None:
@@ -26,9 +26,9 @@ class Switched:
         self._untouched = {i for i in site.mappings.inputs if filled.isdisjoint(sources(i))}
         """Inputs whose values need not be looked up again."""
 
-    def assess(self, snapshot: Snapshot, as_set: Assessment) -> Assessment:
-        """An assumption only fills a gap, so where there is none `as_set` stands."""
-        for result in current_results(as_set):
+    def assess(self, snapshot: Snapshot, as_configured: Assessment) -> Assessment:
+        """An assumption only fills a missing value. With none missing, `as_configured` stands."""
+        for result in current_results(as_configured):
             for input_id, window in self._covered[result.definition.id]:
                 if not all(value.reading for value in lookup.values(snapshot, input_id, window)):
                     switched = snapshot.assuming(self._assumptions)
@@ -37,8 +37,8 @@ class Switched:
                         for key, values in snapshot.found.items()
                         if key[0] in self._untouched
                     }
-                    return self._assessor(switched, expects_card=bool(as_set.alerts))
-        return as_set
+                    return self._assessor(switched, expects_card=bool(as_configured.alerts))
+        return as_configured
 
 
 def current_results(assessment: Assessment) -> list[Result]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from cds_service.cohort.replay.intervals import rate_interval
 from cds_service.cohort.replay.metrics import Breakdown, Burden, Group
-from cds_service.cohort.replay.playing import AGE_BANDS, SETTINGS, NewAlert, Place, Played
+from cds_service.cohort.replay.playing import AGE_BANDS, SETTINGS, NewAlert, Place, ReplayedStay
 from cds_service.cohort.small_groups import POOLED, reported_groups
 from cds_service.cohort.statistics import rate
 from cds_service.scores.definition import Indicator
@@ -54,7 +54,7 @@ def per_100_days(count: int, days: float) -> float | None:
     return 100 * count / days if days else None
 
 
-def breakdowns(stays: Sequence[Played], site: Site, smallest: int) -> dict[str, Breakdown]:
+def breakdowns(stays: Sequence[ReplayedStay], site: Site, smallest: int) -> dict[str, Breakdown]:
     findings = {key: rule.name for key, rule in site.rulebook.rules.findings.items()}
     scores = {key: score.definition.name for key, score in site.scores.items()}
     return {
@@ -69,12 +69,12 @@ def breakdowns(stays: Sequence[Played], site: Site, smallest: int) -> dict[str, 
 
 
 def _by_cause(
-    stays: Sequence[Played],
+    stays: Sequence[ReplayedStay],
     causes: Callable[[NewAlert], Mapping[str, Indicator]],
     names: Mapping[str, str],
     smallest: int,
 ) -> Breakdown:
-    """An alert counts under each of its causes, so no total gives a hidden one away."""
+    """An alert counts under each of its causes, so a hidden count cannot be got by subtraction."""
     found = Breakdown()
     every = {cause for stay in stays for alert in stay.cards.alerts for cause in causes(alert)}
     for cause in sorted(every):
@@ -94,7 +94,7 @@ def _by_cause(
 
 
 def _by_group(
-    stays: Sequence[Played], label: Callable[[Played, Place], str], smallest: int
+    stays: Sequence[ReplayedStay], label: Callable[[ReplayedStay, Place], str], smallest: int
 ) -> Breakdown:
     """A stay that moves between units gives each its own days and alerts."""
     labels = [dict.fromkeys(label(stay, place) for place in stay.days) for stay in stays]
@@ -115,7 +115,7 @@ def _reported(labels: list[list[str]], smallest: int) -> dict[str, str]:
     """The group that each label is reported under, given the labels of each stay."""
     every = [name for own in labels for name in own]
     reported = dict(zip(every, reported_groups(every, smallest), strict=True))
-    # One patient who passed through ten small units has filled their pool, and is still only one.
+    # One stay that passed through ten small units counts ten times in their pool, so count again.
     sizes: defaultdict[str, int] = defaultdict(int)
     for own in labels:
         for group in {reported[name] for name in own}:

@@ -1,4 +1,4 @@
-"""Adds played stays up into the report's figures."""
+"""Adds replayed stays up into the report's figures."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ from cds_service.cohort.replay.metrics import (
     Summary,
     Unsettled,
 )
-from cds_service.cohort.replay.playing import Cards, Played, Player
+from cds_service.cohort.replay.playing import Cards, ReplayedStay, StayReplayer
 from cds_service.cohort.statistics import Rate, rate
 from cds_service.cohort.stays import Cohort, map_stays
 from cds_service.site.site import Site
@@ -36,14 +36,14 @@ _NOTHING = Forewarning()
 
 class Replay(NamedTuple):
     metrics: Metrics
-    stays: list[Played]
+    stays: list[ReplayedStay]
 
 
 def replay_cohort(
     cohort: Cohort, site: Site, name: str, smallest: int, problems: Problems, progress: Progress
 ) -> Replay:
     """`name` is what the report calls the site. Raises BadCohort."""
-    every = list(map_stays(Player, cohort, site, problems, progress))
+    every = list(map_stays(StayReplayer, cohort, site, problems, progress))
     stays = [stay for stay in every if stay]
     if not stays:
         raise BadCohort(NO_ADULTS)
@@ -128,7 +128,9 @@ def _summary(stays: Sequence[Cards], days: Sequence[float], smallest: int) -> Su
 
 def _outcome(stays: Sequence[Cards], name: str, smallest: int) -> Outcome:
     by_level = {level: [_found(cards, name, level) for cards in stays] for level in LEVELS}
-    happened = [each for each in by_level["critical"] if each.happened]  # Alike at every level.
+    happened = [
+        each for each in by_level["critical"] if each.happened
+    ]  # These stays are the same at every level.
     counted = sum(each.time is not None for each in happened)
     shown = _shown(counted, smallest)
     return Outcome(
@@ -159,7 +161,7 @@ def _lead_time(leads: list[float]) -> LeadTime:
     return LeadTime(median, median_interval(leads), (lower, upper))
 
 
-def _unsettled(stays: Sequence[Played], site: Site, smallest: int) -> dict[str, Unsettled]:
+def _unsettled(stays: Sequence[ReplayedStay], site: Site, smallest: int) -> dict[str, Unsettled]:
     scored, unsettled, missing = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
     for stay in stays:
         scored.update(stay.scored)

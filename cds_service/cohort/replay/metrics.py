@@ -79,7 +79,7 @@ class Summary(Struct, kw_only=True):
 class Assumption(Struct):
     meaning: str
     made: bool
-    """By the site as it is."""
+    """Whether the site, as it is configured, makes this assumption."""
     if_switched: Summary
 
 

@@ -15,7 +15,7 @@ from cds_service.chart.policy import ASSUMPTIONS
 from cds_service.chart.snapshot import Snapshot
 from cds_service.cohort.problems import BadCohort
 from cds_service.cohort.replay.assessor import Assessor
-from cds_service.cohort.replay.assumptions import Switched, current_results
+from cds_service.cohort.replay.assumptions import SwitchedAssumption, current_results
 from cds_service.cohort.replay.forewarning import (
     NO_CARD,
     Forewarnings,
@@ -71,7 +71,7 @@ class Cards:
 
 
 @dataclass
-class Played:
+class ReplayedStay:
     id: str
     sex: str
     age: str
@@ -100,40 +100,42 @@ def assessments(stay: TimedStay, site: Site) -> Iterator[tuple[Step, Snapshot, A
         yield step, snapshot, assessment
 
 
-class Player:
+class StayReplayer:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._switched = {name: Switched(site, name) for name in ASSUMPTIONS}
+        self._switched = {name: SwitchedAssumption(site, name) for name in ASSUMPTIONS}
 
-    def __call__(self, stay: CohortStay) -> Played | None:
+    def __call__(self, stay: CohortStay) -> ReplayedStay | None:
         """None for a patient who is never assessed, as a child is not. Raises BadCohort."""
         if not isinstance(stay, TimedStay):
             raise BadCohort(UNTIMED)
         site, end = self._site, followed_until(stay)
-        played = _described(stay, end)
-        as_set, others = _Follower(site), {name: _Follower(site) for name in self._switched}
+        replayed = _described(stay, end)
+        as_configured, others = _CardLog(site), {name: _CardLog(site) for name in self._switched}
         places: list[Place] = []
         for step, snapshot, assessment in assessments(stay, site):
             if assessment.excluded:
                 continue
             places.append(place := _place(stay, assessment, places[-1] if places else None))
-            as_set.see(step, assessment, place)
+            as_configured.see(step, assessment, place)
             for name, switched in self._switched.items():
                 others[name].see(step, switched.assess(snapshot, assessment), place)
             if step.has_results:
-                _count_missing(played, assessment)
+                _count_missing(replayed, assessment)
         if not places:
             return None
-        outcomes, known_until = outcome_times(stay, end), end if played.is_open else inf
-        played.cards = as_set.finish(end, outcomes, known_until)
-        played.switched = {n: each.finish(end, outcomes, known_until) for n, each in others.items()}
-        for place, spell in zip(places, as_set.spells, strict=True):
-            played.days[place] = played.days.get(place, 0) + (spell.end - spell.start) / DAY
-        played.missed = missed_row(stay, played.cards.forewarnings, as_set.spells)
-        return played
+        outcomes, known_until = outcome_times(stay, end), end if replayed.is_open else inf
+        replayed.cards = as_configured.finish(end, outcomes, known_until)
+        replayed.switched = {
+            n: each.finish(end, outcomes, known_until) for n, each in others.items()
+        }
+        for place, spell in zip(places, as_configured.spells, strict=True):
+            replayed.days[place] = replayed.days.get(place, 0) + (spell.end - spell.start) / DAY
+        replayed.missed = missed_row(stay, replayed.cards.forewarnings, as_configured.spells)
+        return replayed
 
 
-class _Follower:
+class _CardLog:
     """Notes the cards of one stay as its assessments come."""
 
     def __init__(self, site: Site) -> None:
@@ -175,14 +177,14 @@ def _noted(alert: Alert, at: float, place: Place) -> NewAlert:
     return NewAlert(at, alert.indicator, alert.topic, findings, scores, place)
 
 
-def _described(stay: TimedStay, end: float) -> Played:
+def _described(stay: TimedStay, end: float) -> ReplayedStay:
     chart = stay.chart
     age = Snapshot(chart, stay.arrival, stay.policy).age
     youngest, oldest = (
         next(band for band, limit in AGE_BANDS.items() if years < limit)
         for years in (age.low, age.high)
     )
-    return Played(
+    return ReplayedStay(
         stay.id,
         chart.sex or UNKNOWN,
         youngest if youngest == oldest else UNKNOWN,
@@ -206,11 +208,11 @@ def _with_tiers(assessment: Assessment) -> list[Result]:
     return [result for result in current_results(assessment) if result.tiers]
 
 
-def _count_missing(played: Played, assessment: Assessment) -> None:
+def _count_missing(replayed: ReplayedStay, assessment: Assessment) -> None:
     for result in _with_tiers(assessment):
         score_id = result.definition.id
-        played.scored[score_id] += 1
+        replayed.scored[score_id] += 1
         if result.unsettled:
-            played.unsettled[score_id] += 1
+            replayed.unsettled[score_id] += 1
             for input_id in result.missing:
-                played.missing[score_id, input_id] += 1
+                replayed.missing[score_id, input_id] += 1

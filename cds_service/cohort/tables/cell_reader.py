@@ -1,5 +1,7 @@
-"""What each cell of a timed table holds. Millions of rows have few different cells, so each is
-read once in a process, and remembered from one chunk of patients to the next.
+"""What each cell of a timed table holds.
+
+Millions of rows have few different cells, so each is read once in a process, and remembered from
+one chunk of patients to the next.
 """
 
 from collections import deque
@@ -37,7 +39,7 @@ class Measured(Struct, frozen=True, gc=False):
 
 
 Found = Measured | tuple[Column, str]
-"""What makes no Observation is handed back as its column and its cell."""
+"""A cell that makes no Observation, such as a diagnosis, is handed back with its column."""
 
 
 class CellReader:
@@ -66,13 +68,13 @@ class CellReader:
     def _read_long_cell(self, cells: tuple[str, str, str]) -> list[Found]:
         name, unit, cell = cells
         columns = self._named(name, unit)
-        return [found for column in columns if (found := self._sorted(column, cell))]
+        return [found for column in columns if (found := self._interpret(column, cell))]
 
     def _read_cell(self, place: int, cell: str) -> list[Found]:
-        found = self._sorted(self._wide[place], cell)
+        found = self._interpret(self._wide[place], cell)
         return [found] if found else []
 
-    def _sorted(self, column: Column, cell: str) -> Found | None:
+    def _interpret(self, column: Column, cell: str) -> Found | None:
         input_, text = measured(column, self.mappings), column.text(cell)
         if not text:
             return None

@@ -23,10 +23,10 @@ from fhir_mappings.inputs import Input
 from fhir_mappings.mappings import Mappings
 
 HEAP = 0.1
-"""This share of a column at exactly 0, or at 999, is a mark for missing and not a measurement."""
+"""This share of a column at exactly 0, or at 999, stands for "not measured"."""
 NINES = (99, 888, 999, 8888, 9999, 99999)
 """The numbers that studies write for "not measured" or "does not apply"."""
-STRAYS = 0.05
+MOST_UNREADABLE = 0.05
 """Up to this share of a column's times or units may be unreadable. They are then reported."""
 MOST_FAULTS = 12
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -164,7 +164,7 @@ def _unit_faults(profile: Profile, column: Column, input_: Input, values: Values
             yield f"{column.title}: it has no unit, and needs one of {known}: {name} [mmol/L]."
     elif unit and not knows_unit(mappings, input_, unit):
         namesakes = (v.total for c, v in profile.values.items() if c.title == column.title)
-        if values.total > STRAYS * sum(namesakes):
+        if values.total > MOST_UNREADABLE * sum(namesakes):
             which = f" {unit!r}" if unit not in column.title else ""
             count = f"{values.total:,} value{'s' * (values.total != 1)}"
             yield f"{column.title}: unknown unit{which} ({count}). Its units are: {known}."
@@ -255,7 +255,7 @@ def time_unit(profile: Profile, column: Column) -> str:
         for text, count in values.counts.items()
         if not (dates.iso_time(text, unit) or (partners and dates.iso_time(f"2000-01-01 {text}")))
     }
-    if sum(unread.values()) > STRAYS * values.total:
+    if sum(unread.values()) > MOST_UNREADABLE * values.total:
         fix = "For hours since arrival, give its unit as h. For Excel's day numbers, as excel."
         raise Unsettled(f"{next(iter(unread))!r} is not a date such as 2020-03-25 14:30. {fix}")
     return unit

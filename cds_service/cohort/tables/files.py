@@ -77,7 +77,7 @@ def open_table(path: Path, words: Vocabulary) -> Table:
 
 
 def _find_header(top: Sequence[Row], words: Vocabulary) -> _Header | None:
-    """The first wide row of words. A row of data below it cannot outvote it, whatever it holds."""
+    """The first wide row of words, even if a row of data below it has more words that we know."""
     filled = [[cell.strip() for cell in row if cell.strip(_FILLER)] for row in top]
     widest = max(map(len, filled), default=0)
     if not widest:

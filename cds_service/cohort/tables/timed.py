@@ -13,7 +13,7 @@ from cds_service.cohort.problems import BadCohort, Problems
 from cds_service.cohort.progress import Progress
 from cds_service.cohort.scratch import scratch_database
 from cds_service.cohort.tables.cells import id_of
-from cds_service.cohort.tables.checks import MAP_HINT, STRAYS, check
+from cds_service.cohort.tables.checks import MAP_HINT, MOST_UNREADABLE, check
 from cds_service.cohort.tables.files import Batch, Row, Table
 from cds_service.cohort.tables.layout import Layout
 from cds_service.cohort.tables.notes import note_absences, note_unread
@@ -29,8 +29,8 @@ _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 _encode = msgspec.msgpack.Encoder().encode
 
 
-class _Roster:
-    """Whose each row is."""
+class _Owners:
+    """Which patient each stay belongs to, so that every row can be filed under its patient."""
 
     def __init__(self) -> None:
         self.closed = False
@@ -69,7 +69,7 @@ def timed_chunks(
     progress: Progress,
 ) -> Iterator[TimedRows]:
     """If `has_stays`, the first table has one row for each. Raises BadCohort."""
-    roster, profiles = _Roster(), []
+    owners, profiles = _Owners(), []
     # Where stays have no id of their own, a patient has one stay.
     id_role = (
         "id" if any(lay.has("id") for _, lay in tables[: 1 if has_stays else None]) else "patient"
@@ -78,9 +78,9 @@ def timed_chunks(
         for index, (table, layout) in enumerate(tables):
             profiles.append(profile := Profile(layout, mappings))
             if has_stays and not index:
-                _add_stays(database, table, profile, id_role, roster, problems)
+                _add_stays(database, table, profile, id_role, owners, problems)
             else:
-                _add_rows(database, index, table, profile, id_role, roster, problems, progress)
+                _add_rows(database, index, table, profile, id_role, owners, problems, progress)
             check(profile, problems, timed=True)
         data = profiles[1:] if has_stays else profiles
         if not any(p.rows and (any(p.named.values()) or not p.layout.long) for p in data):
@@ -94,7 +94,7 @@ def timed_chunks(
         chunk, size = [], 0
         rows = database.execute("SELECT patient, part FROM parts ORDER BY patient")
         for patient, parts in groupby(rows, itemgetter(0)):
-            progress("Scoring patients", patient, roster.patients)
+            progress("Scoring patients", patient, owners.patients)
             chunk.append([part for _, part in parts])
             if (size := size + sum(map(len, chunk[-1]))) >= CHUNK_BYTES:
                 yield TimedRows(layouts, has_stays, meanings, chunk)
@@ -107,7 +107,7 @@ def _add_stays(
     table: Table,
     profile: Profile,
     id_role: str,
-    roster: _Roster,
+    owners: _Owners,
     problems: Problems,
 ) -> None:
     layout = profile.layout
@@ -121,12 +121,12 @@ def _add_stays(
             if not stay:
                 problems.add(table.path.name, "has no id, so left out", f"row {number}")
                 continue
-            if stay in roster.by_stay:
+            if stay in owners.by_stay:
                 fault = f"the id in row {number} is also in an earlier row. Give each stay one row."
                 raise BadCohort(f"{table.path}: {fault}")
             part = _encode(Part(0, stay, [number], [row]))
-            database.execute("INSERT INTO parts VALUES (?, ?)", (roster.enrol(stay, patient), part))
-    roster.closed = True
+            database.execute("INSERT INTO parts VALUES (?, ?)", (owners.enrol(stay, patient), part))
+    owners.closed = True
 
 
 def _add_rows(
@@ -135,7 +135,7 @@ def _add_rows(
     table: Table,
     profile: Profile,
     id_role: str,
-    roster: _Roster,
+    owners: _Owners,
     problems: Problems,
     progress: Progress,
 ) -> None:
@@ -151,7 +151,7 @@ def _add_rows(
         for cells, places in _grouped(batch, profile, [key.at for key in keys]).items():
             ids = {key.means: id_of(key.text(c)) for key, c in zip(keys, cells, strict=False)}
             stay, first = ids.get(id_role, ""), batch.numbers[places[0]]
-            owner = roster.find(stay, ids.get("patient", ""))
+            owner = owners.find(stay, ids.get("patient", ""))
             if owner is not None:
                 joined += len(places)
                 numbers, rows = [batch.numbers[n] for n in places], [batch.rows[n] for n in places]
@@ -162,7 +162,7 @@ def _add_rows(
                 nameless, first_nameless = nameless + len(places), first_nameless or first
                 problems.add(name, "has no id, so left out", f"row {first}", len(places))
         database.executemany("INSERT INTO parts VALUES (?, ?)", parts)
-    if nameless > max(STRAYS * profile.rows, 1):
+    if nameless > max(MOST_UNREADABLE * profile.rows, 1):
         raise BadCohort(
             f"{table.path}: {nameless:,} rows have no id, such as row {first_nameless}. If they "
             f"continue the row above, give the id the codes `empty={ABOVE}` in the column map."

@@ -65,7 +65,7 @@ class TimedRows:
             record = patient_record(rows, site, problems)
             arrivals = {i: parse_time(s.facts.get("arrival", ""), zone) for i, s in rows.items()}
             stays = list(record_stays(record, PATIENT_ID, site, problems, from_tables=True))
-            _note_strays(stays, problems)
+            _note_readings_outside_stays(stays, problems)
             for stay in stays:
                 until = inf if stay.end is None else stay.end
                 own = [
@@ -105,7 +105,7 @@ class TimedRows:
     def _columns(
         self, stay: TimedStay, own: list[StayRows], copied: dict[str, str], problems: Problems
     ) -> dict[str, str]:
-        """The outcomes that the chart gives, under any that the table states itself."""
+        """The outcomes that the chart gives. One that the table states itself replaces ours."""
         columns = copied | stay.columns | {"patient": own[0].facts.get("patient", stay.id)}
         told = any(
             each.facts.get("died", "").lower() in TRUTH
@@ -150,7 +150,7 @@ class TimedRows:
         return replace(stay, chart=chart)
 
 
-def _note_strays(stays: list[TimedStay], problems: Problems) -> None:
+def _note_readings_outside_stays(stays: list[TimedStay], problems: Problems) -> None:
     """Many vital signs outside a patient's stays mean that the tables' clocks or ids differ."""
     if not stays:
         return

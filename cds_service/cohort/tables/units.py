@@ -28,7 +28,7 @@ Numbers = list[tuple[float, int]]
 
 
 class Interpretation(NamedTuple):
-    """One way to read a column."""
+    """One way to read a column: as this input, in this unit."""
 
     input: str
     unit: str
@@ -83,20 +83,25 @@ def second_unit(mappings: Mappings, input_: Input, unit: str, numbers: Numbers) 
 
 
 def is_stray(mappings: Mappings, input_: Input, column: Column, text: str, found: Quantity) -> bool:
-    """Whether this one value looks like another unit's, as a creatinine of 75 among mg/dL does.
+    """Whether one value is hardly plausible in its unit, but is ordinary in another.
 
-    A unit that the column map confirms, or that is written in the cell itself, is believed.
+    A creatinine of 75 among values in mg/dL is. A unit is believed if the column map confirms it,
+    or if it comes with the value: in the same cell, or in the same row of a long table.
     """
-    if column.reviewed or not isinstance(found.value, float) or not found.value:
+    in_long_row = column.at < 0 and bool(column.unit)
+    if column.reviewed or in_long_row or not text[-1].isdigit():
         return False
-    own = mappings.conversion(input_.id, unit_of(column, input_))
-    if own is None or not text[-1].isdigit():
+    own, number = mappings.conversion(input_.id, unit_of(column, input_)), found.value
+    target = mappings.inputs[input_.counts_as or input_.id]
+    if own is None or not isinstance(number, float) or target.id not in KNOWN.usual:
         return False
-    target, value = mappings.inputs[input_.counts_as or input_.id], own.apply(found.value)
+    value, usual = own.apply(number), KNOWN.usual[target.id]
     if is_plausible(target, value) or not target.limits[0] <= value <= target.limits[1]:
         return False  # What is impossible is reported as that.
+    if usual.extreme_share and value > usual.median[1]:
+        return False  # In liver failure, a bilirubin of 40 mg/dL is real.
     others = (other for _, i, other in _other_units(mappings, input_) if i == target.id)
-    return any(is_plausible(target, other.apply(found.value)) for other in others)
+    return any(distance(target.id, other.apply(number)) == 1 for other in others)
 
 
 def distance(input_id: str, value: float) -> float:

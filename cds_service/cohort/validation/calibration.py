@@ -31,7 +31,7 @@ class Calibration(Struct, frozen=True):
     source: str
     """Where the predicted risks come from."""
     stays: int
-    """That were given a risk."""
+    """How many were given a risk."""
     events: int
     brier: float
     brier_without_score: float

@@ -12,7 +12,16 @@ from sklearn.metrics import average_precision_score, precision_recall_curve, roc
 
 from cds_service.cohort.columns import column_name
 from cds_service.cohort.scoring import ResultSummary
-from cds_service.cohort.statistics import Flags, Floats, Z, auroc, auroc_interval, delong, rate
+from cds_service.cohort.statistics import (
+    Flags,
+    Floats,
+    Z,
+    auroc,
+    auroc_interval,
+    delong,
+    pooled_values,
+    rate,
+)
 from cds_service.cohort.validation.calibration import bins, calibrate
 from cds_service.cohort.validation.metrics import (
     FORMAT,
@@ -112,7 +121,7 @@ class _Stays:
         self, definition: Definition, results: list[ResultSummary], values: Floats
     ) -> ScoreMetrics:
         applies = np.array([result.min is not None for result in results])
-        incomplete = np.array([m.status == "incomplete" for m in results]) & ~np.isnan(values)
+        incomplete = np.array([each.status == "incomplete" for each in results]) & ~np.isnan(values)
         found = self._ranking(definition.name, figure_name(definition), values, applies)
         found.incomplete = int(incomplete.sum())
         counted = compress(results, incomplete) if found.stays else results
@@ -168,8 +177,10 @@ class _Stays:
                 found.not_evaluated = f"its {figure} is {values[0]:.3g} for every stay"
         if not found.not_evaluated:
             found.average_precision = float(average_precision_score(outcomes, values))
-            found.roc = _thinned(*roc_curve(outcomes, values)[:2])
-            precision, recall, _ = precision_recall_curve(outcomes, values)
+            # A step of a curve gives away the outcomes of the stays that make it.
+            steps = pooled_values(values, self.smallest)
+            found.roc = _thinned(*roc_curve(outcomes, steps)[:2])
+            precision, recall, _ = precision_recall_curve(outcomes, steps)
             found.precision_recall = _thinned(recall[-2::-1], precision[-2::-1])
             found.by_value = bins(outcomes, values, self.smallest, MOST_POINT_VALUES)
         return found
@@ -180,7 +191,7 @@ class _Stays:
         """Returns the number of each stay's lowest possible tier."""
         order = [tier.id for tier in definition.tiers]
         ranks = np.array(
-            [np.nan if m.min is None else order.index(rated_tiers(m)[0]) for m in results]
+            [np.nan if each.min is None else order.index(rated_tiers(each)[0]) for each in results]
         )
         settled = np.array([settled_tier(definition, result) is not None for result in results])
         found.tiers = tier_rows(definition, self.outcomes, ranks, settled, self.smallest)

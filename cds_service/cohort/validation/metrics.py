@@ -30,6 +30,8 @@ class TierRow(Struct):
     """Of stays whose lower bound is in this tier. None where they are too few to show."""
     settled: Rate | None
     """Of those that could be in no other."""
+    pooled: tuple[str, ...] = ()
+    """Neighbouring tiers with too few stays to show, whose stays this row counts as well."""
 
 
 class Edge(Struct):

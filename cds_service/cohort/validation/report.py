@@ -3,7 +3,7 @@
 from cds_service.cohort.report_page import render
 from cds_service.cohort.validation.metrics import Metrics
 from cds_service.cohort.validation.plots import plots
-from cds_service.cohort.validation.verdict import FEW_EVENTS, finding
+from cds_service.cohort.validation.verdict import FEW_EVENTS, calibration_verdict
 from cds_service.site.site import Site
 
 VARIANTS = {
@@ -23,7 +23,7 @@ def report_html(metrics: Metrics, site: Site) -> str:
         inputs=site.mappings.inputs,
         assumptions=sorted(site.policy.assumptions),
         plots=plots,
-        finding=finding,
+        calibration_verdict=calibration_verdict,
         few=FEW_EVENTS,
         variants=VARIANTS,
     )

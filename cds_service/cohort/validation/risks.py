@@ -23,7 +23,9 @@ def figure_name(definition: Definition) -> str:
 
 def figures(definition: Definition, results: Sequence[ResultSummary]) -> Floats:
     """NaN for a stay that has none."""
-    return np.array([m.estimate if definition.in_percent else m.min for m in results], dtype=float)
+    return np.array(
+        [each.estimate if definition.in_percent else each.min for each in results], dtype=float
+    )
 
 
 def rated_tiers(result: ResultSummary) -> tuple[str, ...]:
@@ -45,13 +47,18 @@ def stated_risks(
     """Each stay's risk, with NaN where it is given none, and where the risks come from."""
     risks: list[float | None]
     by_tier: dict[str | None, float | None] = {t.id: _risk(t.rate) for t in definition.tiers}
-    names = next(([name for name, _ in m.probabilities] for m in results if m.probabilities), None)
+    names = next(
+        ([name for name, _ in each.probabilities] for each in results if each.probabilities), None
+    )
     if definition.in_percent and not (definition.fitted and definition.fitted.method == "rates"):
         return figures(definition, results) / 100, "the model's estimate"
     if definition.rates and definition.rates.by_score:
         bands = Bands[str | None]({key: key for key in definition.rates.by_score}, None)
         by_band = {key: _risk(rate) for key, rate in definition.rates.by_score.items()}
-        reached = (bands.over(m.min, m.max or m.min) if m.min is not None else () for m in results)
+        reached = (
+            bands.over(each.min, each.max or each.min) if each.min is not None else ()
+            for each in results
+        )
         risks = [
             by_band.get(next(iter(keys)) or "") if len(keys) == 1 else None for keys in reached
         ]
@@ -64,7 +71,7 @@ def stated_risks(
         risks = [dict(result.probabilities).get(name, np.nan) / 100 for result in results]
         source = f"the lower bound of the model's probability of {name}"
     elif by_tier and None not in by_tier.values():
-        risks = [None if m.min is None else by_tier[rated_tiers(m)[0]] for m in results]
+        risks = [None if each.min is None else by_tier[rated_tiers(each)[0]] for each in results]
         source = "the published rate of the tier that the lower bound is in"
     else:
         return None

@@ -11,11 +11,11 @@ from cds_service.cohort.validation.risks import LOWER_BOUND
 from cds_service.scores.definition import Definition
 
 FEW_EVENTS = 100
-"""With fewer, figures are imprecise. This and the next two numbers are our choices."""
+"""With fewer events, figures are imprecise. This and the next two numbers are our choices."""
 NEAR_ENOUGH = 0.15
 """How far from 1 a calibration slope, or a ratio of expected to observed events, may be."""
 SIGNIFICANT = 0.05
-HOLD, TOO_LOW = "match what happened", "are too low"
+MATCH, TOO_LOW = "match what happened", "are too low"
 
 
 def verdict(metrics: Metrics, definitions: Mapping[str, Definition]) -> list[str]:
@@ -33,7 +33,7 @@ def verdict(metrics: Metrics, definitions: Mapping[str, Definition]) -> list[str
     sentences += _cautions(best, definitions.get(best_id))
     faults = defaultdict(list)
     for score_id, score in every:
-        found = score.calibration and finding(score.calibration)
+        found = score.calibration and calibration_verdict(score.calibration)
         if found and score is not best and not score.same_stays:
             if found == TOO_LOW and score.incomplete and not definitions[score_id].fitted:
                 found += ", which their missing inputs may explain"
@@ -49,7 +49,7 @@ def verdict(metrics: Metrics, definitions: Mapping[str, Definition]) -> list[str
     return sentences
 
 
-def finding(calibration: Calibration) -> str | None:
+def calibration_verdict(calibration: Calibration) -> str | None:
     """What to say of a score's risks. None if there are too few stays to say."""
     low, high = calibration.expected_observed_interval
     level = abs(calibration.expected_observed - 1) <= NEAR_ENOUGH
@@ -62,7 +62,7 @@ def finding(calibration: Calibration) -> str | None:
     if not spread and not low <= 1 <= high:
         return "are too extreme" if high < 1 else "are too close to the average"
     fewest = min(calibration.events, calibration.stays - calibration.events)
-    return HOLD if level and spread and fewest >= FEW_EVENTS else None
+    return MATCH if level and spread and fewest >= FEW_EVENTS else None
 
 
 def _best(metrics: Metrics, ranked: list[tuple[str, ScoreMetrics]], highest: bool) -> Iterator[str]:
@@ -99,10 +99,10 @@ def _cautions(best: ScoreMetrics, definition: Definition | None) -> Iterator[str
     else:
         expected = round(calibration.expected_observed * calibration.events)
         counts = f"It expected {expected:,} events, and there were {calibration.events:,}."
-        if (found := finding(calibration)) is None:
+        if (found := calibration_verdict(calibration)) is None:
             yield f"These data cannot settle whether its risks can be trusted. {counts}"
         else:
-            trusted = "can be trusted here" if found == HOLD else "should not be trusted here"
+            trusted = "can be trusted here" if found == MATCH else "should not be trusted here"
             yield f"Its risks {found}, so they {trusted}. {counts}"
     if best.figure == LOWER_BOUND and best.incomplete:
         yield (

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cds_service.cards.compose import cards_for
-from cds_service.cohort.replay.playing import Player, assessments
+from cds_service.cohort.replay.playing import StayReplayer, assessments
 from cds_service.cohort.replay.unfolding import unfold
 from cds_service.hooks.app import create_app
 from fixtures.resources import (
@@ -37,7 +37,7 @@ def play(tmp_path_factory):
 
     def play(resources, site=None):
         site = site or default_site()
-        return Player(site)(stays_of(folder, resources, site)[0])
+        return StayReplayer(site)(stays_of(folder, resources, site)[0])
 
     return play
 

@@ -42,7 +42,12 @@ def test_values_that_do_not_fit_their_column_stop_the_run(tmp_path, title, value
 
 @pytest.mark.parametrize(
     ("title", "values"),
-    [("creatinine", [9.5]), ("crp [mg/L]", [1, 2, 3, 3, 4]), ("creatinine", [0.9, 1, 2, 8, 14])],
+    [
+        ("creatinine", [9.5]),
+        ("crp [mg/L]", [1, 2, 3, 3, 4]),
+        ("creatinine", [0.9, 1, 2, 8, 14, 28]),
+        ("bilirubin", [0.4, 0.6, 0.9, 1.2, 41]),
+    ],
 )
 def test_values_that_are_extreme_but_real_are_scored(tmp_path, title, values):
     rows, notes = scored(tmp_path, column(title, values))
@@ -54,11 +59,9 @@ def test_values_that_are_extreme_but_real_are_scored(tmp_path, title, values):
     ("title", "usual", "stray"),
     [
         ("creatinine", 0.9, 75),
-        ("creatinine [umol/L]", 80, 6.5),
-        ("bilirubin", 0.6, 45),
+        ("creatinine [umol/L]", 80, 5.5),
         ("bilirubin [umol/L]", 10, 0.8),
         ("lymphocytes", 1.2, 600),
-        ("platelets", 210, 5000),
         ("pao2", 80, 11),
         ("glucose", 110, 5.5),
         ("troponin_i", 12, 0.04),
@@ -71,7 +74,7 @@ def test_one_stray_value_in_another_unit_is_missing(tmp_path, title, usual, stra
 
 
 def test_a_stray_value_is_believed_if_its_cell_gives_the_unit(tmp_path):
-    rows, _ = scored(tmp_path, column("creatinine", [0.9] * 9 + [25, "25 mg/dL"]))
+    rows, _ = scored(tmp_path, column("creatinine", [0.9] * 9 + [40, "40 mg/dL"]))
     assert [row["sofa_min"] for row in rows[9:]] == ["0", "4"]
 
 
