@@ -47,7 +47,7 @@ def as_live(chart: Chart, now: float, policy: Policy) -> Chart:
     changes: dict[str, object] = {}
     if any(ahead(visit.start) or ahead(visit.end) for visit in chart.visits):
         changes["visits"] = [corrected(visit) for visit in chart.visits]
-    if any(ahead(d.known) for d in chart.diagnoses):
+    if any(ahead(d.known) for d in chart.diagnoses if d.known > past):
         changes["diagnoses"] = [
             replace(d, known=now, dated=d.dated and (min(d.dated[0], now), d.dated[1]))
             if ahead(d.known)

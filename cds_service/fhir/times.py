@@ -2,22 +2,23 @@
 
 from calendar import monthrange
 from datetime import date, datetime, time, tzinfo
+from functools import lru_cache
 
 _DATE_LENGTH = len("2020-03-01")
 _EARLIEST = -5_364_662_400.0  # 1800. Year 1 is how .NET writes "no date".
 _LATEST = 253_370_000_000.0  # In year 9998, so that it is a date in every zone.
+_DAYS_REMEMBERED = 20 * 365
 _OLDEST_REAL = "1901-01-02"
-_UNIX_EPOCH = ("1970-01-01", "1969-12-31")
 NEVER = "9999"
 """The year in which databases end what has no end."""
+_NO_DATE = ("1970-01-01", "1969-12-31", NEVER)
 
 
 def is_placeholder(text: str) -> bool:
     """Whether it is what a system writes for "no date": 0001-01-01 in .NET, 1840-12-31 in MUMPS,
     1899-12-30 in Excel, 1900-01-01 in SQL Server, the Unix epoch in any zone, or 9999-12-31."""
     text = text.lstrip()
-    too_old = text < _OLDEST_REAL and text[:4].isdigit()
-    return too_old or text.startswith((*_UNIX_EPOCH, NEVER))
+    return text.startswith(_NO_DATE) or (text < _OLDEST_REAL and text[:4].isdigit())
 
 
 def parse_time(text: str, zone: tzinfo) -> float | None:
@@ -50,10 +51,15 @@ def parse_span(text: str | None, zone: tzinfo) -> tuple[float, float] | None:
     """The first and last instant that a dateTime of any precision can mean."""
     if not text:
         return None
-    if len(text.strip()) > _DATE_LENGTH:
-        first = last = parse_time(text, zone)
-    elif days := parse_days(text):
-        first, last = parse_time(f"{days[0]}", zone), parse_time(f"{days[1]}T{time.max}", zone)
-    else:
+    if len(text := text.strip()) <= _DATE_LENGTH:
+        return _whole_days(text, zone)
+    instant = parse_time(text, zone)
+    return None if instant is None else (instant, instant)
+
+
+@lru_cache(_DAYS_REMEMBERED)
+def _whole_days(text: str, zone: tzinfo) -> tuple[float, float] | None:
+    if (days := parse_days(text)) is None:
         return None
+    first, last = parse_time(f"{days[0]}", zone), parse_time(f"{days[1]}T{time.max}", zone)
     return None if first is None or last is None else (first, last)

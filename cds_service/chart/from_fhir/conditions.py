@@ -1,11 +1,12 @@
 """Conditions to diagnoses."""
 
-from functools import cache, partial
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
 from cds_service.chart.episodes import ACUTE
 from cds_service.chart.from_fhir.guesses import fits_its_system
+from cds_service.chart.from_fhir.memo import Memo
 from cds_service.chart.from_fhir.reader import MODIFIED, VOID, Reader, plain, texts
 from cds_service.chart.gaps import ANY_TIME
 from cds_service.chart.model import Bounds, Diagnosis
@@ -25,6 +26,7 @@ _EPISODES = ACUTE | {"pregnancy"}
 """The groups that count only for a time, and so need a date."""
 _NEED_EVIDENCE = _EPISODES | {"pregnancy_end", "postpartum", "hypercapnic_failure"}
 """The groups that decide which scores run. To doubt them for an ingrown toenail raises a card."""
+_Statuses = tuple[Reference | None, str | None, Concept | None, Concept | None]
 
 
 class _Standing(NamedTuple):
@@ -39,8 +41,9 @@ def read_conditions(reader: Reader) -> None:
     """Call after the encounters, which date the Conditions that have no date of their own."""
     chart, span = reader.chart, reader.span
     starts = {visit.id: visit.start for visit in reversed(chart.visits)}
-    groups_of = cache(partial(reader.meaning, classify))
-    standing_of = cache(partial(_standing, reader))
+    classified: Memo[Concept | None, tuple[frozenset[str] | None, str]]
+    classified = Memo(partial(reader.meaning, classify))
+    standings: Memo[_Statuses, _Standing] = Memo(lambda said: _standing(reader, *said))
     guesses: dict[Concept | None, frozenset[str]] = {}
 
     def might_be(concept: Concept | None) -> frozenset[str]:
@@ -51,12 +54,11 @@ def read_conditions(reader: Reader) -> None:
         return guesses[concept]
 
     for each in reader.record.of(Condition):
-        refusal, confirmed, resolved = standing_of(
-            each.subject, each.status, each.verificationStatus, each.clinicalStatus
-        )
+        said = each.subject, each.status, each.verificationStatus, each.clinicalStatus
+        refusal, confirmed, resolved = standings[said]
         recorded = span(each.recordedDate) if each.recordedDate else None
         dated = span(each.onsetDateTime or _either_end(each.onsetPeriod)) or recorded
-        groups, code = groups_of(each.code)
+        groups, code = classified[each.code]
         if dated is None:
             start = starts.get(reader.record.id_of(each.encounter, Encounter) or "")
             dated = None if start is None else (start, start)
