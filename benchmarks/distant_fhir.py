@@ -20,6 +20,7 @@ def _under(name: str, resources: list[Json]) -> list[Json]:
 
 
 CHARTS = {"well": _under("well", well_chart(200)), "sick": _under("sick", chart(200))}
+NOTHING = json.dumps(bundle([], "searchset")).encode()
 
 
 async def app(scope: dict[str, Any], _: Any, send: Any) -> None:
@@ -30,6 +31,8 @@ async def app(scope: dict[str, Any], _: Any, send: Any) -> None:
     query = dict(parse_qsl(scope["query_string"].decode()))
     await asyncio.sleep(int(milliseconds) / 1000)
     body = _answer(read[0] if read else query["patient"], kind, query.get("code"))
+    if any(name.endswith(":missing") for name in query):  # Every resource here has a date.
+        body = NOTHING
     headers = [(b"content-type", b"application/fhir+json"), (b"content-length", b"%d" % len(body))]
     await send({"type": "http.response.start", "status": 200, "headers": headers})
     await send({"type": "http.response.body", "body": body})

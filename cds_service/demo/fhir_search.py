@@ -43,6 +43,12 @@ def find(resources: Iterable[Json], kind: str, parameters: list[tuple[str, str]]
         for name, value in parameters
         if name in PARAMETERS[kind] and value
     ]
+    clauses += [
+        [lambda resource: _when(resource) is None]
+        for name, value in parameters
+        if name.endswith(":missing") and value == "true"
+        if PARAMETERS[kind].get(name.removesuffix(":missing")) == "date"
+    ]
     found = [
         resource
         for resource in resources

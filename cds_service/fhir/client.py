@@ -50,7 +50,14 @@ class OriginClient(AsyncFHIRClient):
         """Whole answers. A refusal counts, as it shows that the server works. A 5xx does not."""
         self.essential = True
         """False while it has asked only for extras, whose failure says little about the server."""
+        self.unread: dict[str, bool] = {}
+        """For each part of the chart that it was asked for, whether that failed."""
         self._session, self._base, self._bytes_left = session, base, max_bytes
+
+    @property
+    def awaits_only_one(self) -> bool:
+        """Whether the server has answered all its requests but one."""
+        return 0 < self.replies == self.requests - 1
 
     async def read(self, path: str, parameters: Mapping[str, Any] | None = None) -> bytes:
         body: bytes = await self.execute(path, "get", params=dict(parameters or {}))

@@ -21,9 +21,12 @@ from cds_service.fhir.transport import open_session
 FAILURES_UNTIL_DOWN = 5
 """Calls in a row to which the server gave no answer at all."""
 PAUSE_SECONDS = 1
+REMEMBER_REFUSAL = 600
+"""Seconds for which a form of search that a server refused is not tried again."""
 
-Result = Literal["answered", "unanswered", "busy", "down"]
+Result = Literal["answered", "incomplete", "unanswered", "busy", "down"]
 """What became of one call's turn at a server. The last two were never sent."""
+Trouble = Literal["failing", "busy", "down"]
 Ehr = Literal["generic", "epic", "oracle"]
 
 
@@ -57,6 +60,22 @@ class FetchLimits(Protocol):
     def calls_per_server(self) -> int: ...
 
 
+@dataclass
+class Habits:
+    """What a worker has learnt of how one server searches."""
+
+    undated_parts: set[str] = field(default_factory=set)
+    """The parts of the chart in which it has sent a resource with no date."""
+    _refused_at: dict[str, float] = field(default_factory=dict)
+
+    def refused(self, form: str) -> bool:
+        """Whether it lately refused this form of search, or was too slow over it."""
+        return time.monotonic() - self._refused_at.get(form, -inf) < REMEMBER_REFUSAL
+
+    def note_refused(self, form: str) -> None:
+        self._refused_at[form] = time.monotonic()
+
+
 class Server:
     """What a worker knows about one FHIR server."""
 
@@ -66,12 +85,18 @@ class Server:
         self.calls = 0
         self.failures = 0
         self.answered_at = self.next_try = -inf
-        self.refused_at: dict[str, float] = {}
-        """When it last refused each form of search, which is then not tried for a while."""
+        self.habits = Habits()
+        self.unread: dict[str, int] = {}
+        """For each part of the chart, the calls in a row that asked for it and did not get it."""
 
     @property
     def is_down(self) -> bool:
         return self.failures >= FAILURES_UNTIL_DOWN
+
+    @property
+    def is_failing(self) -> bool:
+        """It answers, but not with what we need. It is still called, for whatever it does give."""
+        return max(self.unread.values(), default=0) >= FAILURES_UNTIL_DOWN
 
     def note(self, answered: bool, began: float) -> None:
         if answered:
@@ -99,13 +124,17 @@ class Connections:
             await self.servers.popitem()[1].session.close()
 
     @property
-    def troubled(self) -> dict[str, Result]:
-        """The servers to which a call would not be sent now."""
-        return {
-            url: "down" if server.is_down else "busy"
-            for url, server in self.servers.items()
-            if server.is_down or server.calls >= self.limits.calls_per_server
-        }
+    def troubled(self) -> dict[str, Trouble]:
+        """The servers from which a call would not get a whole chart now."""
+        troubles: dict[str, Trouble] = {}
+        for url, server in self.servers.items():
+            if server.is_down:
+                troubles[url] = "down"
+            elif server.calls >= self.limits.calls_per_server:
+                troubles[url] = "busy"
+            elif server.is_failing:
+                troubles[url] = "failing"
+        return troubles
 
     @contextmanager
     def client(self, access: Access) -> Iterator[OriginClient]:
@@ -133,4 +162,7 @@ class Connections:
             if client.requests:
                 if client.replies or client.essential:
                     server.note(client.replies > 0, began)
-                self._report(url, "answered" if client.replies else "unanswered", client.requests)
+                for part, failed in client.unread.items() if client.replies else ():
+                    server.unread[part] = server.unread.get(part, 0) + 1 if failed else 0
+                result: Result = "incomplete" if any(client.unread.values()) else "answered"
+                self._report(url, result if client.replies else "unanswered", client.requests)

@@ -1,247 +1,235 @@
-"""Runs the searches that prefetch left out or cut short, all at once and within one deadline.
+"""Runs one round of the searches that prefetch left out or cut short, all at once.
 
-A server may send the oldest readings first, and the sickest patients have the most. So when a
-search for vital signs runs past one page, its last few hours are asked for beside it. If pages or
-time then run out, the readings that were missed are the old ones.
+A round first tries a few wide searches, each of which stands for several parts of the chart, or for
+one part at every date (queries.py). If one is refused, slow or too long, each of its parts is
+searched for alone, by code and date. newest.py and undated.py get what such searches can miss.
 """
 
 import asyncio
-import time
 from collections import defaultdict
 from collections.abc import Awaitable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from math import inf
 
-from cds_service.fhir.client import FetchFailed, OriginClient
-from cds_service.fhir.connections import Ehr
+from cds_service.fhir.client import FetchFailed
 from cds_service.fhir.decode import Page
-from cds_service.fhir.notices import gravest
+from cds_service.fhir.newest import Newest
 from cds_service.fhir.pages import read_page
+from cds_service.fhir.paging import TOO_MANY_PAGES, TOO_SLOW, Pager, failure_of, has_more, together
 from cds_service.fhir.parts import NOT_SUPPLIED, PARTS
 from cds_service.fhir.prefetch import CUT_SHORT, Progress
-from cds_service.fhir.queries import RECENT_PARTS, SWEEP, forms, sweep
-from cds_service.fhir.record import Record
-from cds_service.fhir.searches import Search, days_before
+from cds_service.fhir.queries import SWEEP, WIDE_KEYS, forms, wide_search
+from cds_service.fhir.searches import Search
+from cds_service.fhir.undated import Undated
 
-TOO_SLOW = "the FHIR server did not answer in time"
-TOO_MANY_PAGES = "there were too many pages"
 # A prefetch search has no date limit and may run to years of pages. After this many, a search of
 # our own, bounded by date, is the quicker way to the end.
 PREFETCH_PAGES = 3
 # Pages come one after another. Beyond this many, narrow searches side by side are quicker.
-SWEEP_PAGES = 2
-NEWEST_HOURS = (12, 1.5, 0.2)
-"""How far back to ask for the newest readings. If one runs past a page, the next is added."""
-REMEMBER_REFUSAL = 600
-"""Seconds for which a form of search that a server refused is not tried again."""
+WIDE_PAGES = 2
 _BAD_SEARCH = (400, 422)
 # Web servers and firewalls refuse a long URL in all these ways.
 _BAD_SEARCH_OR_URL = (*_BAD_SEARCH, 403, 404, 413, 414, 431)
+_NO_SUCH_TYPE = (403, 404, 405, 501)
 # Epic refuses a type that is not granted with a 400 or a 403.
-_NOT_GRANTED = (*_BAD_SEARCH, 403, 404, 405, 501)
+_NOT_GRANTED = (*_BAD_SEARCH, *_NO_SUCH_TYPE)
 
 
-@dataclass
-class Fetch:
-    client: OriginClient
-    ehr: Ehr
-    refused_at: dict[str, float]
-    """The server's own memory of the forms that it refused."""
-    record: Record
-    patient_id: str
-    now: float | None
-    """What date limits count back from; None lifts them."""
-    max_pages: int
-    _newest: dict[tuple[Search, str | None], asyncio.Task[None]] = field(default_factory=dict)
-
-    async def complete(self, progress: Sequence[Progress]) -> None:
-        """Leaves in each search's progress why it failed, also if it is cancelled."""
-        by_patient: defaultdict[str | None, list[Progress]] = defaultdict(list)
+class Round:
+    def __init__(self, pager: Pager, undated: Undated, progress: Sequence[Progress]) -> None:
+        """Each search counts as too slow from now until it has an answer."""
+        self._pager, self._undated = pager, undated
+        self._groups: defaultdict[tuple[str | None, str | None], list[Progress]] = defaultdict(list)
+        """By patient id, and by the wide search that they share."""
+        vital_signs: defaultdict[str | None, list[Progress]] = defaultdict(list)
         for state in progress:
+            search = state.search
             state.to_fetch, state.failure = False, TOO_SLOW
-            by_patient[state.former_id].append(state)
-        work = []
-        for states in by_patient.values():
-            recent = [state for state in states if _can_be_swept(state)]
-            work += self._by_part(state for state in states if not _can_be_swept(state))
-            work += [self._recent(recent)] if recent else []
+            is_plain = not state.next_link and search.until_days is None and pager.now is not None
+            self._groups[state.former_id, WIDE_KEYS.get(search.part) if is_plain else None] += [
+                state
+            ]
+            if search.part == "bedside" and search.until_days is None:
+                vital_signs[state.former_id].append(state)
+        self.newest = {
+            whose: Newest(pager, states, pager.now)
+            for whose, states in vital_signs.items()
+            if pager.now is not None
+        }
+        self._seeking_undated: list[asyncio.Task[None]] = []
+
+    async def run(self) -> None:
+        """Leaves in each search's progress why it failed, also if it is cancelled."""
+        work: list[Awaitable[None]] = []
+        for (_, key), states in self._groups.items():
+            wide = key and wide_search(tuple(state.search for state in states), self._pager.ehr)
+            if wide and not self._pager.habits.refused(wide.key):
+                work.append(self._wide_or_narrow(wide, states))
+            else:
+                work += map(self._part, _by_part(states))
         try:
             await together(work)
-            if any(state.failure for state in progress):
-                await together(list(self._newest.values()))
+            for newest in self.newest.values():
+                if any(state.failure for state in newest.states):
+                    await newest.finish()
+                newest.cancel()
+            await together(self._seeking_undated)
         finally:
-            while self._newest:
-                self._newest.popitem()[1].cancel()
+            for newest in self.newest.values():
+                newest.cancel()
+            for task in self._seeking_undated:
+                task.cancel()
 
-    def _by_part(self, states: Iterable[Progress]) -> list[Awaitable[None]]:
-        parts: defaultdict[object, list[Progress]] = defaultdict(list)
+    async def _wide_or_narrow(self, search: Search, states: list[Progress]) -> None:
+        """If the wide search alone takes half the time left, the narrow ones race it."""
+        client, loop = self._pager.client, asyncio.get_running_loop()
+        wide = asyncio.create_task(self._wide(search, states))
+        narrow = None
+        try:
+            await asyncio.wait([wide], timeout=(client.deadline - loop.time()) / 2)
+            if wide.done() or not client.replies or any(state.answered for state in states):
+                await self._narrow(await wide)
+                return
+            narrow = asyncio.create_task(self._narrow(states))
+            await asyncio.wait([wide, narrow], return_when=asyncio.FIRST_COMPLETED)
+            if not wide.done() and not any(state.failure for state in states):
+                self._pager.habits.note_refused(search.key)
+            elif await wide:
+                await narrow
+        except asyncio.CancelledError:
+            if not wide.done() and client.awaits_only_one:  # Narrow ones may do better next time.
+                self._pager.habits.note_refused(search.key)
+            raise
+        finally:
+            wide.cancel()
+            if narrow:
+                narrow.cancel()
+
+    async def _wide(self, search: Search, states: list[Progress]) -> list[Progress]:
+        """Gives the states that it leaves to narrow searches."""
+        self._seek_undated(search, states)
+        try:
+            pages = await self._search(search, states, min(WIDE_PAGES, self._pager.max_pages), True)
+        except FetchFailed as error:
+            if PARTS[search.part].optional and error.status in _NO_SUCH_TYPE:
+                for state in states:
+                    state.failure = NOT_SUPPLIED
+                return []
+            if error.status in _BAD_SEARCH_OR_URL:
+                self._pager.habits.note_refused(search.key)
+            return states
+        # A notice in place of every Observation may be a refusal, however mildly it is worded.
+        if search.key == SWEEP and pages[0].issues and not pages[0].kinds:
+            for state in states:
+                state.answered = False
+            return states
+        left = []
         for state in states:
-            search = state.search
-            # One search for Procedures serves both their parts.
-            part = "procedure" if search.part == "care" else search.part
-            parts[part, search.days, search.until_days, state.next_link].append(state)
-        return [self._part(part) for part in parts.values()]
-
-    async def _recent(self, states: list[Progress]) -> None:
-        search = sweep([state.search for state in states], self.ehr)
-        if search and self.now is not None and not self._was_refused(search.key):
-            try:
-                pages = await self._search(search, states, min(SWEEP_PAGES, self.max_pages))
-            except FetchFailed as failure:
-                if failure.status in _BAD_SEARCH_OR_URL:
-                    self.refused_at[search.key] = time.monotonic()
-            except asyncio.CancelledError:
-                # If it answered all else in time, the next calls do better to search by code.
-                alone = 0 < self.client.replies == self.client.requests - 1
-                if alone and not any(state.answered for state in states):
-                    self.refused_at[search.key] = time.monotonic()
-                raise
+            failure = failure_of(pages, state.search.part)
+            if failure and search.key == SWEEP:
+                left.append(state)
             else:
-                # A notice in place of results may be a refusal, however mildly it is worded.
-                if pages[0].kinds or not pages[0].issues:
-                    for state in states:
-                        state.failure = _failure(pages, state.search.part)
-                    states = [state for state in states if state.failure]
-                else:
-                    for state in states:
-                        state.answered = False
-        for state in states:
-            state.failure = TOO_SLOW
-        await together(self._by_part(states))
+                state.failure = failure
+        return left
+
+    async def _narrow(self, states: list[Progress]) -> None:
+        await together([self._part(part) for part in _by_part(states)])
 
     async def _part(self, states: list[Progress]) -> None:
-        part = states[0].search.part
+        part, former_id = states[0].search.part, states[0].former_id
         try:
-            failure = _failure(await self._pages_of(states), part)
+            failure = failure_of(await self._pages_of(states), part)
         except FetchFailed as error:
             failure = str(error)
             if PARTS[part].optional and error.status in _NOT_GRANTED:
                 failure = NOT_SUPPLIED
-            elif states[0].former_id and error.status in (404, 410):  # The old record is gone.
+            elif former_id and error.status in (404, 410):  # The old record is gone.
                 failure = None
         for state in states:
             state.failure = failure
 
     async def _pages_of(self, states: list[Progress]) -> list[Page]:
-        search, link = states[0].search, states[0].next_link
+        pager, search, link = self._pager, states[0].search, states[0].next_link
         if search.part == "patient":
-            body = await self.client.read_resource("Patient", self.patient_id)
-            return [await read_page(body, self.record)]
-        first, cautious = forms(tuple(state.search for state in states), self.ehr)
+            whose = states[0].former_id or pager.patient_id
+            return [
+                await read_page(await pager.client.read_resource("Patient", whose), pager.record)
+            ]
+        first, cautious = forms(tuple(state.search for state in states), pager.ehr)
+        was_refused = pager.habits.refused(search.part)
         # The caller wrote this link, where the server writes all the others.
-        if link and self.client.is_under_base(link):
-            for form in cautious if self._was_refused(search.part) else first:
-                self._seek_newest(form, states)
-            dated = search.days is not None and self.now is not None
+        if link and pager.client.is_under_base(link):
+            if newest := self._newest_for(search, states):
+                for form in cautious if was_refused else first:
+                    newest.seek(form)
+            dated = search.days is not None and pager.now is not None
             with suppress(FetchFailed):
-                return await self._follow(link, PREFETCH_PAGES if dated else self.max_pages, states)
-        if not self._was_refused(search.part):
+                return await pager.follow(
+                    link, PREFETCH_PAGES if dated else pager.max_pages, states
+                )
+        self._seek_undated(search, states)
+        if not was_refused:
             try:
                 return await self._search_all(first, states)
             except FetchFailed as failure:
                 refusals = _BAD_SEARCH_OR_URL if len(cautious) > len(first) else _BAD_SEARCH
                 if first == cautious or failure.status not in refusals:
                     raise
-                self.refused_at[search.part] = time.monotonic()
+                pager.habits.note_refused(search.part)
         return await self._search_all(cautious, states)
 
     async def _search_all(self, searches: Sequence[Search], states: list[Progress]) -> list[Page]:
         """One that fails does not stop the others, as what they bring still counts."""
         pages: list[Page] = []
         failures: list[FetchFailed] = []
+        if newest := self._newest_for(states[0].search, states):
+            newest.note_begun(searches)
 
         async def run(search: Search) -> None:
             try:
-                pages.extend(await self._search(search, states, self.max_pages))
+                own = await self._search(search, states, self._pager.max_pages)
             except FetchFailed as failure:
                 failures.append(failure)
+                return
+            pages.extend(own)
+            if newest and not failure_of(own, search.part):
+                newest.note_complete(search)
 
         await together([run(search) for search in searches])
         if failures:
             raise failures[0]
         return pages
 
-    async def _search(self, search: Search, states: list[Progress], most: int) -> list[Page]:
-        first = await self._first_page(search, states)
-        if first.is_short or "next" in first.links:
-            self._seek_newest(search, states)
+    async def _search(
+        self, search: Search, states: list[Progress], most: int, is_wide: bool = False
+    ) -> list[Page]:
+        first = await self._pager.first_page(search, states)
+        if not has_more(first):
+            return [first]
+        pages_in_all = first.total / (first.entries or inf)
+        if newest := self._newest_for(search, states):
+            newest.seek(search, is_huge=pages_in_all > self._pager.max_pages)
         if first.is_short:
             raise FetchFailed(CUT_SHORT)
-        if most == SWEEP_PAGES and not search.codes and first.total > most * (first.entries or inf):
+        if is_wide and pages_in_all > most:
             raise FetchFailed(TOO_MANY_PAGES)
-        return [first, *await self._follow(first.links.get("next"), most - 1, states)]
+        return [first, *await self._pager.follow(first.links.get("next"), most - 1, states)]
 
-    async def _first_page(self, search: Search, states: list[Progress], **changes: str) -> Page:
-        parameters = search.parameters(states[0].former_id or self.patient_id, self.now)
-        query = self.client.resources(search.resource).search(**parameters | changes)
-        return await self._read(await self.client.run(query), states)
-
-    def _seek_newest(self, search: Search, states: list[Progress]) -> None:
-        former_id = states[0].former_id
-        if any(each.key == SWEEP and whose == former_id for each, whose in self._newest):
-            return  # That brings them, whatever their codes.
-        key = search, former_id
+    def _newest_for(self, search: Search, states: list[Progress]) -> Newest | None:
         is_recent = search.key == SWEEP or (search.part == "bedside" and search.until_days is None)
-        if is_recent and self.now is not None and key not in self._newest:
-            work = self._read_newest(search, states, self.now, NEWEST_HOURS)
-            self._newest[key] = asyncio.create_task(work)
+        return self.newest.get(states[0].former_id) if is_recent else None
 
-    async def _read_newest(
-        self, search: Search, states: list[Progress], now: float, hours: tuple[float, ...]
-    ) -> None:
-        """Its failure is no gap, since the whole search decides that."""
-
-        async def later_pages(first: Page) -> None:
-            with suppress(FetchFailed):
-                await self._follow(first.links.get("next"), self.max_pages - 1, states)
-
-        with suppress(FetchFailed):
-            since = f"ge{days_before(now, hours[0] / 24)}"
-            first = await self._first_page(search, states, date=since)
-            work = [later_pages(first)]
-            if hours[1:] and (first.is_short or "next" in first.links):
-                work.append(self._read_newest(search, states, now, hours[1:]))
-            await together(work)
-
-    async def _follow(self, link: str | None, most: int, states: list[Progress]) -> list[Page]:
-        pages: dict[str, Page] = {}
-        while link:
-            if link in pages or len(pages) >= most:
-                raise FetchFailed(TOO_MANY_PAGES)
-            try:
-                pages[link] = await self._read(await self.client.follow(link), states)
-            except FetchFailed as failure:
-                failure.status = None  # The search was taken, so this is no refusal of it.
-                raise
-            link = pages[link].links.get("next")
-        return list(pages.values())
-
-    async def _read(self, body: bytes, states: list[Progress]) -> Page:
-        page = await read_page(body, self.record)
-        if not page.is_bundle:
-            failure = page.failure(states[0].search.part)
-            raise FetchFailed(failure or "the FHIR server did not send a Bundle")
-        for state in states:
-            state.answered |= bool(page.kinds) or not page.failure(state.search.part)
-            state.has_results |= bool(page.kinds)
-        return page
-
-    def _was_refused(self, form: str) -> bool:
-        return time.monotonic() - self.refused_at.get(form, -inf) < REMEMBER_REFUSAL
+    def _seek_undated(self, search: Search, states: list[Progress]) -> None:
+        whose = states[0].former_id
+        if self._undated.is_due(search, whose):
+            self._seeking_undated.append(asyncio.create_task(self._undated.read(search, whose)))
 
 
-async def together(work: Sequence[Awaitable[None]]) -> None:
-    if len(work) == 1:
-        await work[0]
-    elif work:
-        await asyncio.gather(*work)
-
-
-def _can_be_swept(state: Progress) -> bool:
-    search = state.search
-    return search.part in RECENT_PARTS and not state.next_link and search.until_days is None
-
-
-def _failure(pages: Iterable[Page], part: str) -> str | None:
-    return gravest(page.failure(part) for page in pages)
+def _by_part(states: Iterable[Progress]) -> Iterable[list[Progress]]:
+    parts: defaultdict[object, list[Progress]] = defaultdict(list)
+    for state in states:
+        search = state.search
+        # One search for Procedures serves both their parts.
+        part = "procedure" if search.part == "care" else search.part
+        parts[part, search.days, search.until_days, state.next_link].append(state)
+    return parts.values()

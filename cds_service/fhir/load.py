@@ -6,19 +6,22 @@
 
 Loading goes in rounds, all within one deadline. The first runs the searches. Later ones read what
 those turned up: the records merged into this patient's, the resources referred to, and whatever
-the caller's `follow_up` asks for. A search that fails does not raise. It is noted in `record.gaps`,
+the caller's `follow_up` asks for. They do not wait long for a search that lags behind the others,
+or it would use up their time too. A search that fails does not raise. It is noted in `record.gaps`,
 and widens the scores.
 """
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 
 from msgspec import Raw
 
-from cds_service.fhir.client import FetchFailed
+from cds_service.fhir.client import FetchFailed, OriginClient
 from cds_service.fhir.connections import Access, Connections, NoAccess
-from cds_service.fhir.fetch import TOO_SLOW, Fetch, together
+from cds_service.fhir.fetch import Round
 from cds_service.fhir.large import (
     CONDITION_BYTES,
     ENTRY_BYTES,
@@ -26,7 +29,16 @@ from cds_service.fhir.large import (
     MALFORMED_FACTOR,
     run_by_size,
 )
-from cds_service.fhir.parts import NOT_NEEDED, NOT_SUPPLIED, PARTS
+from cds_service.fhir.newest import Newest
+from cds_service.fhir.paging import TOO_SLOW, Pager, together
+from cds_service.fhir.parts import (
+    MAYBE_WITHHELD,
+    NOT_NEEDED,
+    NOT_SUPPLIED,
+    PARTS,
+    STANDING_GAPS,
+    WITHHELD,
+)
 from cds_service.fhir.prefetch import (
     Progress,
     note_gap,
@@ -38,9 +50,12 @@ from cds_service.fhir.record import Record
 from cds_service.fhir.references import Read, References
 from cds_service.fhir.resources import AnyResource, Condition
 from cds_service.fhir.searches import Search
+from cds_service.fhir.undated import Undated
 
 MAX_MERGED = 4
 """Records merged into one patient's that are searched."""
+PATIENCE = 0.25
+"""The share of the deadline after which later rounds go on without the searches that lag."""
 
 FollowUp = Callable[[Record], Sequence[Search]]
 """Looks at the record so far, and gives the further searches that could change the result."""
@@ -57,11 +72,13 @@ async def load_record(
     received_bytes: int = 0,
     encounter_id: str | None = None,
     follow_up: FollowUp | None = None,
+    prepare: Callable[[Record], Awaitable[None]] | None = None,
 ) -> Record:
     """Reads the pages already `received`, by search key, and fetches what they leave out.
 
     Searches look back from `now`, or without a limit if it is None. With a `follow_up`, those that
     are `on_demand` wait until it asks for them; its last call is always on the finished record.
+    `prepare` is awaited before each of those calls, for what they need from elsewhere.
     Raises Unavailable if the Patient, or every search for Observations, could not be read.
     """
     record = Record(size=received_bytes, can_fetch=isinstance(access, Access), of_one_patient=True)
@@ -86,10 +103,13 @@ async def load_record(
             state.to_fetch, state.failure = False, NOT_NEEDED
     references = References(record, searches, now, encounter_id)
     with _Loading(connections, access, record, patient_id, now, progress, references) as loading:
-        await loading.finish()
-        while follow_up and loading.add(await run_by_size(_cost(record), follow_up, record)):
-            await loading.finish()
-    return record
+        while True:
+            so_far = await loading.advance()
+            if prepare:
+                await prepare(so_far)
+            wanted = await run_by_size(_cost(so_far), follow_up, so_far) if follow_up else ()
+            if not loading.add(wanted) and so_far is record:
+                return record
 
 
 def _cost(record: Record) -> int:
@@ -115,24 +135,32 @@ class _Loading(ExitStack):
         self._record, self._patient_id, self._now = record, patient_id, now
         self._progress, self._references = progress, references
         self._former_ids: list[str] = []
-        self._fetch: Fetch | None = None
+        self._turn: tuple[Pager, Undated] | None = None
+        self._fetched: list[Progress] = []
+        self._newest: list[Newest] = []
+        self._running: set[asyncio.Task[None]] = set()
+        self._replies_scored = 0
         self._essential = False
 
-    async def finish(self) -> None:
-        """Fetches until nothing is open, and notes the gaps in the record."""
-        record = self._record
+    async def advance(self) -> Record:
+        """Fetches until nothing is open, and gives the record with its gaps noted.
+
+        While some searches lag, it gives a copy of the record so far, and they go on.
+        """
+        has_waited = False
         while True:
-            self._add_merged()
-            states = [state for state in self._progress if state.to_fetch]
-            # References wait for the searches, which usually bring what they refer to.
-            reads = [] if states else await self._unread_references()
-            if not (states or reads):
+            began = await self._begin_round()
+            if not self._running or (has_waited and not began and self._has_news()):
                 break
-            await self._round(states, reads)
-        settle(self._progress, record, self._patient_id)
-        for part, failure in self._references.gaps.items():
-            note_gap(record, part, failure)
-        require_observations(self._progress)
+            seconds = PATIENCE * self._connections.limits.deadline_seconds
+            done, self._running = await asyncio.wait(
+                self._running, timeout=seconds, return_when=asyncio.FIRST_COMPLETED
+            )
+            for task in done:
+                task.result()
+            has_waited = True
+        self._note_gaps()
+        return _copy(self._record) if self._running else self._record
 
     def add(self, searches: Sequence[Search]) -> bool:
         """Opens those that have not been run, and says whether there were any."""
@@ -145,58 +173,126 @@ class _Loading(ExitStack):
                 state.to_fetch = state.failure == NOT_NEEDED
         return any(state.to_fetch for state in self._progress)
 
+    def _has_news(self) -> bool:
+        """Whether more has come since the record was last scored, and enough to score."""
+        replies, before = self._turn[0].client.replies if self._turn else 0, self._replies_scored
+        observations = (s for s in self._progress if s.search.resource == "Observation")
+        if not (self._record.patient(self._patient_id) and any(s.answered for s in observations)):
+            return False
+        self._replies_scored = replies
+        return replies > before
+
+    def _note_gaps(self) -> None:
+        record, excused = self._record, set[int]()
+        record.unpaged = ()
+        for newest in self._newest:
+            if any(state.failure for state in newest.states) and (unpaged := newest.unpaged):
+                record.unpaged += tuple(unpaged)
+                excused.update(map(id, newest.states))
+        # A former Patient is read only for its own links.
+        excused.update(id(s) for s in self._fetched if s.former_id and s.search.part == "patient")
+        if self._turn:
+            unread = self._turn[0].client.unread = {}
+            for state in self._fetched:
+                failed = id(state) not in excused and _went_wrong(state)
+                unread[state.search.part] = unread.get(state.search.part, False) or failed
+        settle([s for s in self._progress if id(s) not in excused], record, self._patient_id)
+        for part, failure in (
+            *self._references.gaps.items(),
+            *(self._turn[1].gaps if self._turn else ()),
+        ):
+            note_gap(record, part, failure)
+        require_observations(self._progress)
+
     def _add_merged(self) -> None:
         """Not every server files the old record's readings under the new id."""
-        if self._former_ids or isinstance(self._access, NoAccess):
+        if isinstance(self._access, NoAccess):
             return
-        self._former_ids = self._record.replaced_ids(self._patient_id)
-        if not self._former_ids:
+        known = len(self._former_ids)
+        if known > MAX_MERGED:
+            return
+        ids = self._record.replaced_ids(self._patient_id)
+        self._former_ids = list(dict.fromkeys([*self._former_ids, *ids]))
+        if len(self._former_ids) == known:
             return
         self._record.has_every_date = self._now is None
-        for state in list(self._progress):
-            if state.search.part == "patient" or state.failure == NOT_SUPPLIED:
+        for state in [state for state in self._progress if not state.former_id]:
+            if state.failure == NOT_SUPPLIED:
                 continue
             waits = state.failure == NOT_NEEDED
             self._progress += [
                 Progress(state.search, NOT_NEEDED, to_fetch=not waits, former_id=former_id)
-                for former_id in self._former_ids[:MAX_MERGED]
+                for former_id in self._former_ids[known:MAX_MERGED]
             ]
-            if len(self._former_ids) > MAX_MERGED:
+            if len(self._former_ids) > MAX_MERGED and state.search.part != "patient":
                 self._progress.append(Progress(state.search, "too many records were merged"))
 
-    async def _unread_references(self) -> list[Read]:
-        if isinstance(self._access, NoAccess):
-            return []
-        return await run_by_size(self._record.size, self._references.unread)
-
-    async def _round(self, states: list[Progress], reads: list[Read]) -> None:
+    async def _begin_round(self) -> bool:
+        """Starts whatever is open, and says whether anything was."""
+        self._add_merged()
+        states = [state for state in self._progress if state.to_fetch]
+        reads = [] if states else await self._unread_references()
+        if not (states or reads):
+            return False
         try:
-            fetch = self._fetch = self._fetch or self._take_turn()
-            if asyncio.get_running_loop().time() >= fetch.client.deadline:
+            pager, undated = self._turn = self._turn or self._take_turn()
+            if asyncio.get_running_loop().time() >= pager.client.deadline:
                 raise FetchFailed(TOO_SLOW)
         except FetchFailed as failure:
             for state in states:
                 state.to_fetch, state.failure = False, str(failure)
             self._references.give_up(str(failure))
-            return
-        fetch.client.essential = self._essential = self._essential or any(
+            return await self._begin_round()
+        pager.client.essential = self._essential = self._essential or any(
             not PARTS[state.search.part].optional for state in states
         )
-        with suppress(TimeoutError):
-            async with asyncio.timeout_at(fetch.client.deadline):
-                await fetch.complete(states)
-                await together([read(fetch.client) for read in reads])
+        searches = Round(pager, undated, states)
+        self._fetched += states
+        self._newest += searches.newest.values()
+        task = asyncio.create_task(_run(pager.client, searches, reads))
+        self.callback(task.cancel)
+        self._running.add(task)
+        return True
 
-    def _take_turn(self) -> Fetch:
+    async def _unread_references(self) -> list[Read]:
+        if isinstance(self._access, NoAccess):
+            return []
+        lagging = self._fetched if self._running else ()
+        searching = {state.search.resource for state in lagging if state.failure == TOO_SLOW}
+        return await run_by_size(self._record.size, self._references.unread, searching)
+
+    def _take_turn(self) -> tuple[Pager, Undated]:
         access, connections = self._access, self._connections
         if isinstance(access, NoAccess):
             raise FetchFailed(f"not in the prefetch, and {access.reason}")
-        return Fetch(
+        pager = Pager(
             self.enter_context(connections.client(access)),
             access.ehr,
-            connections.servers[access.server].refused_at,
+            connections.servers[access.server].habits,
             self._record,
             self._patient_id,
             self._now,
             connections.limits.max_pages,
         )
+        return pager, Undated(pager, self._references.searches)
+
+
+async def _run(client: OriginClient, searches: Round, reads: list[Read]) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout_at(client.deadline):
+            await searches.run()
+            await together([read(client) for read in reads])
+
+
+def _went_wrong(state: Progress) -> bool:
+    """As opposed to an optional part that the site has not granted."""
+    withheld = state.failure == WITHHELD and PARTS[state.search.part].optional
+    return not (withheld or state.failure in (None, MAYBE_WITHHELD, *STANDING_GAPS))
+
+
+def _copy(record: Record) -> Record:
+    """One that a thread can score while pages are still being read into the other."""
+    resources = defaultdict(list, {kind: list(each) for kind, each in record.resources.items()})
+    return replace(
+        record, resources=resources, urns=dict(record.urns), malformed=list(record.malformed)
+    )

@@ -8,7 +8,16 @@ from cds_service.fhir.record import Record
 
 
 async def read_page(body: bytes, record: Record) -> Page:
-    """Decodes apart from the record, which a thread must not change after the deadline."""
+    page = await read_apart(body, record)
+    record.absorb(page.record)
+    return page
+
+
+async def read_apart(body: bytes, record: Record) -> Page:
+    """Decodes into a record of the page's own, within the limits that are left to this one.
+
+    A thread must not change the call's record, which may be scored before the thread ends.
+    """
     apart = Record(entries=record.entries)
     page = Page(apart, MAX_MALFORMED - len(record.malformed))
     before = apart.entries
@@ -19,7 +28,6 @@ async def read_page(body: bytes, record: Record) -> Page:
     except (RecursionError, TooLarge) as error:
         raise FetchFailed(TOO_MUCH) from error
     apart.entries -= before
-    record.absorb(apart)
     record.size += len(body)
     return page
 

@@ -11,13 +11,19 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from cds_service.fhir.connections import Ehr
-from cds_service.fhir.searches import SHORT_CODES, Search, shortened, split_codes
+from cds_service.fhir.searches import SHORT_CODES, Search, length_in_url, shortened, split_codes
 
 LONG_CODES = 6000
 """Characters. With a token, this stays within the 8 KB of headers that most servers take."""
-RECENT_PARTS = ("bedside", "survey", "lab", "report_text")
 SWEEP = "recent"
 """The key of the search for every recent Observation."""
+WIDE_KEYS = {
+    **dict.fromkeys(("bedside", "survey", "lab", "report_text"), SWEEP),
+    **dict.fromkeys(("test", "body"), "tests and body size"),
+    **dict.fromkeys(("procedure", "care"), "every Procedure"),
+    "report": "every X-ray",
+}
+"""The wide search that can stand for each part's own."""
 LONGEST_SWEEP = 10
 """Days. A longer search for every Observation would run to too many pages."""
 _ORACLE_PAGE_SIZES = {"Condition": None, "Procedure": None, "DiagnosticReport": 100}
@@ -30,8 +36,25 @@ class Forms(NamedTuple):
     cautious: tuple[Search, ...]
 
 
-def sweep(searches: Sequence[Search], ehr: Ehr) -> Search | None:
-    """One search for every recent Observation, which stands for those of RECENT_PARTS.
+@lru_cache(256)
+def wide_search(searches: tuple[Search, ...], ehr: Ehr) -> Search | None:
+    """One search that stands for all these, which have the same key in WIDE_KEYS.
+
+    Apart from the sweep it has no date, and so also finds resources that have none.
+    """
+    key = WIDE_KEYS[searches[0].part]
+    if key == SWEEP:
+        return _sweep(searches, ehr)
+    uncoded = any(not search.codes for search in searches)
+    codes = () if uncoded else tuple(code for search in searches for code in search.codes)
+    first = forms((replace(searches[0], key=key, codes=codes, days=None),), ehr).first
+    too_long = ehr == "epic" and sum(map(length_in_url, first[0].codes)) > SHORT_CODES
+    is_every_report = uncoded and searches[0].resource == "DiagnosticReport"
+    return None if len(first) > 1 or too_long or is_every_report else first[0]
+
+
+def _sweep(searches: Sequence[Search], ehr: Ehr) -> Search | None:
+    """One search for every recent Observation.
 
     It costs the same however many codes are mapped, and finds those that are only text or that
     Oracle Health does not index. Epic refuses a search with neither code nor category.
@@ -61,13 +84,13 @@ def forms(searches: tuple[Search, ...], ehr: Ehr) -> Forms:
         lists = [(s, codes) for s in coded for codes in split_codes(s.codes, longest)]
         return (*uncoded, *(replace(search, codes=codes) for search, codes in lists))
 
-    cautious = tuple(map(_for_oracle, within(SHORT_CODES)))
+    cautious = tuple(map(for_oracle, within(SHORT_CODES)))
     if ehr == "epic":  # Short URLs, spelt as in the templates that its analysts type in.
         typed = [replace(search, codes=tuple(map(shortened, search.codes))) for search in coded]
         return Forms((*uncoded, *typed), cautious)
     first = within(LONG_CODES)
-    return Forms(tuple(map(_for_oracle, first)) if ehr == "oracle" else first, cautious)
+    return Forms(tuple(map(for_oracle, first)) if ehr == "oracle" else first, cautious)
 
 
-def _for_oracle(search: Search) -> Search:
+def for_oracle(search: Search) -> Search:
     return replace(search, page_size=_ORACLE_PAGE_SIZES.get(search.resource, search.page_size))

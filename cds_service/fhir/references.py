@@ -5,7 +5,7 @@ report's results and text. Only the id is taken from a reference: it is read fro
 """
 
 from base64 import b64encode
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, Protocol, TypeVar
@@ -14,12 +14,11 @@ import msgspec
 
 from cds_service.fhir.client import FetchFailed, OriginClient
 from cds_service.fhir.decode import DECODE_ERRORS
-from cds_service.fhir.fetch import TOO_SLOW
 from cds_service.fhir.pages import read_page
+from cds_service.fhir.paging import TOO_SLOW
 from cds_service.fhir.record import Record
 from cds_service.fhir.resources import (
     Attachment,
-    Concept,
     DiagnosticReport,
     Encounter,
     Medication,
@@ -28,8 +27,7 @@ from cds_service.fhir.resources import (
     Reference,
     Resource,
 )
-from cds_service.fhir.searches import Search, days_before
-from fhir_mappings.spelling import TEXT, code_key
+from cds_service.fhir.searches import Search, days_before, names_of
 
 MAX_READS = 20
 """Of each type of resource, in one call."""
@@ -61,16 +59,21 @@ class References:
         """Why each part lacks something that it refers to."""
         return dict(self._failures.values())
 
-    def unread(self) -> list[Read]:
-        """What the record now refers to, apart from what was given before."""
+    def unread(self, searching: Collection[str]) -> list[Read]:
+        """What the record now refers to, apart from what was given before.
+
+        References wait for the types that are still being searched for, which usually bring them.
+        """
         record = self.record
-        reads = self._missing(Encounter, [(self.encounter_id, "encounter")])
+        named = None if "Encounter" in searching else self.encounter_id
+        reads = self._missing(Encounter, [(named, "encounter")])
         # One that stays unread widens the score by itself, as an infusion that has no name.
         reads += self._missing(Medication, ((i, None) for i in self._medication_ids()))
         panels = [each for each in record.of(Observation) if each.hasMember]
         reports = self._wanted(record.of(DiagnosticReport))
         linked = [(panel.hasMember, part) for panel, part in self._wanted(panels)]
         linked += [(report.result, part) for report, part in reports if part]
+        linked = [] if "Observation" in searching else linked
         reads += self._missing(
             Observation,
             ((self._id(link), part) for links, part in linked for link in links or ()),
@@ -105,7 +108,7 @@ class References:
         since = {search.part: self._since(search) for search in searches}
         wanted = []
         for parent in sorted(parents, key=_when, reverse=True):
-            names = _names(parent.code)
+            names = names_of(parent.code)
             part = next((s.part for s in searches if not names.isdisjoint(s.known)), None)
             if _when(parent) >= since.get(part or "lab", ""):
                 wanted.append((parent, part))
@@ -175,14 +178,6 @@ def _when(parent: Observation | DiagnosticReport) -> str:
     """The resource's time, for sorting. One that has no time sorts as the newest."""
     period = parent.effectivePeriod
     return parent.effectiveDateTime or (period and period.start) or parent.issued or "9999"
-
-
-def _names(concept: Concept | None) -> set[str]:
-    if concept is None:
-        return set()
-    codings = concept.coding or ()
-    texts = filter(None, (concept.text, *(coding.display for coding in codings)))
-    return {coding.code or "" for coding in codings} | {code_key(TEXT, text) for text in texts}
 
 
 def _linked_text(report: DiagnosticReport) -> Attachment | None:

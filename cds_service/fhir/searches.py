@@ -1,5 +1,6 @@
 """One FHIR search, as a prefetch template and as parameters to fetch with."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -8,19 +9,20 @@ from urllib.parse import quote, urlencode
 from msgspec import Struct
 
 from cds_service.fhir.parts import PARTS
+from cds_service.fhir.resources import Concept
+from fhir_mappings.spelling import TEXT, code_key
 
 PATIENT_TOKEN = "{{context.patientId}}"
 PAGE_SIZE = 200  # The most that Oracle Health allows.
 SHORT_CODES = 1600
 """Characters. Leaves room, within 2,000, for the server's address and one of Epic's long ids."""
-FIRST_TEST_DATE = "2019-12-01"
 _TESTS = ("test", "test_report")
 # FHIR lets a search leave a code's system out. These codes are too distinctive to be mistaken for
 # another system's, and three times as many then fit in a template.
 _IMPLIED_SYSTEMS = ("http://loinc.org", "http://snomed.info/sct", "urn:iso:std:iso:11073:10101")
 
 
-class Search(Struct, frozen=True):
+class Search(Struct, frozen=True, cache_hash=True):
     key: str
     part: str
     codes: tuple[str, ...] = ()
@@ -43,6 +45,11 @@ class Search(Struct, frozen=True):
         return PARTS[self.part].resource
 
     @property
+    def is_dated(self) -> bool:
+        """Whether `days` limits it. A SARS-CoV-2 test can count however old it is."""
+        return self.part not in _TESTS
+
+    @property
     def template(self) -> str:
         if self.part == "patient":
             return f"Patient/{PATIENT_TOKEN}"
@@ -51,7 +58,7 @@ class Search(Struct, frozen=True):
             parameters["code"] = ",".join(map(shortened, self.codes))
         since = ""
         if self.days is not None:
-            if self.today and self.part not in _TESTS:
+            if self.today and self.is_dated:
                 since = f"&{PARTS[self.part].date_parameter}=ge{{{{today() - {self.days} days}}}}"
             # Not trusted, but where it is honoured the first page holds what matters most.
             parameters["_sort"] = f"-{PARTS[self.part].date_parameter}"
@@ -64,9 +71,7 @@ class Search(Struct, frozen=True):
             parameters["code"] = ",".join(self.codes)
         if self.category:
             parameters["category"] = self.category
-        if self.part in _TESTS:
-            parameters["date"] = f"ge{FIRST_TEST_DATE}"
-        elif self.days is not None and now is not None:
+        if self.is_dated and self.days is not None and now is not None:
             dates = [f"ge{days_before(now, self.days)}"]
             if self.until_days is not None:
                 dates.append(f"le{days_before(now, self.until_days)}")
@@ -89,6 +94,20 @@ def token(system: str, code: str) -> str:
 def shortened(code: str) -> str:
     system, _, bare = code.partition("|")
     return bare if system in _IMPLIED_SYSTEMS else code
+
+
+def bare(code: str) -> str:
+    """The code without its system, as a resource spells it."""
+    return re.sub(r"\\(.)", r"\1", code.partition("|")[2] or code)
+
+
+def names_of(concept: Concept | None) -> set[str]:
+    """A concept's codes and texts, spelt as in `Search.known`."""
+    if concept is None:
+        return set()
+    codings = concept.coding or ()
+    texts = filter(None, (concept.text, *(coding.display for coding in codings)))
+    return {coding.code or "" for coding in codings} | {code_key(TEXT, text) for text in texts}
 
 
 def length_in_url(code: str) -> int:

@@ -78,12 +78,12 @@ class FollowUp:
         return [score for score in self._service.scores if score.definition.id in ids]
 
     def _undated_encounters(self, chart: Chart) -> list[Search]:
-        """Fresh vital signs outside any encounter may belong to one that a date cannot find."""
+        """Signs of illness outside any encounter may belong to one that a date cannot find."""
         stay = self.assessment.stay
         if stay.may_be_in_hospital or stay.encounter_id:
             return []
         ages = (self._age_in_days(chart, g) for g in self._site.rulebook.bedside_inputs(set()))
-        if min(ages, default=inf) * DAY > self._site.policy.bedside:
+        if min(ages, default=inf) > self._reached and not self.assessment.active:
             return []
         return [replace(s, days=None) for s in self._service.searches if s.part == "encounter"]
 

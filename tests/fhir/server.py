@@ -8,6 +8,8 @@ from tests.hooks.ehr import SERVER, matching, query, searchset, templates
 
 SWEEP = "recent"
 """The search for every recent Observation, which has no prefetch key."""
+UNDATED = "undated"
+"""Any search for the resources that have no date."""
 
 
 class Server:
@@ -17,11 +19,14 @@ class Server:
         self.page_size = 200
         self.longest_url = 8000
         self.requests = []
+        self.undated_requests = []
+        """Kept apart, since one goes with whichever other searches a test is about."""
         self.instead = {}
         """By prefetch key or by URL: a function from the request to its response."""
 
     async def handle(self, request):
-        self.requests.append(request)
+        is_undated = str(request.url).startswith(f"{SERVER}/") and key_of(request) == UNDATED
+        (self.undated_requests if is_undated else self.requests).append(request)
         if len(str(request.url)) > self.longest_url:
             return httpx.Response(414)
         reply = self.instead.get(str(request.url)) or self.instead.get(key_of(request))
@@ -32,6 +37,8 @@ class Server:
         kind, _, wanted = path_of(request).partition("/")
         parameters = query(request.url)
         found = matching(self.resources, kind, parameters.get("code"))
+        if key_of(request) == UNDATED:
+            found = [each for each in found if not any("effective" in name for name in each)]
         if wanted:
             read = [resource for resource in found if resource["id"] == wanted]
             return httpx.Response(200, json=read[0]) if read else httpx.Response(404)
@@ -60,8 +67,11 @@ def key_of(request):
     path, codes = path_of(request), query(request.url).get("code")
     if path.startswith("Patient/"):
         return "patient"
+    names = set(query(request.url))
+    if any(name.endswith(":missing") or name == "_lastUpdated" for name in names):
+        return UNDATED
     if path == "Observation" and not codes:
-        return SWEEP
+        return SWEEP if "date" in names else UNDATED
     for key, template in templates().items():
         listed = query(template).get("code", "").split(",")
         first = (codes or "").split(",")[0].rpartition("|")[2]

@@ -1,18 +1,14 @@
 """Fetching only what a patient needs gives the cards that their whole chart gives."""
 
-import asyncio
-from urllib.parse import parse_qsl
-
 import httpx
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from cds_service.demo.fhir_search import find
-from cds_service.hooks.app import create_app
 from fixtures.resources import (
     ICD10CM,
     LOINC,
+    PATIENT_ID,
     SNOMED,
     chest_xray,
     concept,
@@ -25,43 +21,12 @@ from fixtures.resources import (
     procedure,
 )
 from fixtures.stories import PNEUMONIA, labs, vitals, well
-from tests.fhir.server import SWEEP, path_of, replying
+from tests.fhir.searching import DAY, NOW, app_for, fetched, indicators, long_stay, serve, undated
+from tests.fhir.server import SWEEP, replying
 from tests.hooks.answers import words
 from tests.hooks.assessing import assessed
 from tests.hooks.ehr import SERVER, answer_to, hook, outcome, prefetch_for, searchset
-from tests.scoring import chart_of, default_site, instant, site_with
-
-NOW, DAY = 4, 24
-
-
-def app_for(ehr="generic", **prefetch):
-    client = {"issuer": "i", "jwks_file": "k", "fhir_servers": [SERVER], "ehr": ehr}
-    site = site_with(clients=[client], prefetch=prefetch, fetch={"deadline_seconds": 30})
-    return create_app(site, lambda: instant(NOW))
-
-
-def serve(server, chart, sweeps=True, page_size=200):
-    """Makes the server really filter by code, category and date."""
-
-    def answer(request):
-        path = path_of(request)
-        if path.startswith("Patient/"):
-            return httpx.Response(200, json=chart[0])
-        found = find(chart, path, parse_qsl(request.url.query.decode()))
-        start = int(request.url.params.get("_offset", 0))
-        end = start + page_size
-        link = str(request.url.copy_set_param("_offset", end)) if end < len(found) else None
-        return httpx.Response(200, json=searchset(found[start:end], link))
-
-    server.answer, server.instead = answer, {}
-    server.requests.clear()
-    if not sweeps:
-        server.refuse_sweeps()
-
-
-def fetched(server, chart, ehr="generic"):
-    serve(server, chart)
-    return answer_to(hook(server=SERVER), app_for(ehr))
+from tests.scoring import chart_of, default_site, instant
 
 
 def pregnant(hour):
@@ -101,6 +66,7 @@ EVENTS = [
     lambda hour: [comfort_care(hour)],
 ]
 AGES = [-3, 1, 6, 13, 30, 70, 95, 97, 110, 140, 170, 12 * DAY, 39 * DAY, 200 * DAY]
+_RECENT = st.sampled_from([0.5, 7, 31])
 
 
 @st.composite
@@ -109,11 +75,10 @@ def charts(draw):
     stay = draw(st.sampled_from([5, 60, 100, 171, 13 * DAY, 40 * DAY] if kind == "IMP" else [7]))
     events = draw(st.lists(st.tuples(st.sampled_from(EVENTS), st.sampled_from(AGES)), max_size=8))
     found = [resource for event, age in events for resource in event(NOW - age)]
+    # Some charts hold a round of which a search by date finds nothing.
+    for event, age in draw(st.lists(st.tuples(st.sampled_from(EVENTS), _RECENT), max_size=1)):
+        found += map(undated, event(NOW - age))
     return [patient(draw(st.sampled_from([30, 85]))), encounter(kind, NOW - stay), *found]
-
-
-def long_stay(*resources):
-    return [patient(), encounter("IMP", NOW - 40 * DAY), *resources]
 
 
 def decisions(assessment):
@@ -146,10 +111,6 @@ def test_an_overdue_warning_outlasts_the_search_window(server):
     assert "84" in words(answer)
 
 
-def indicators(answer):
-    return [card["indicator"] for card in answer["cards"]]
-
-
 @pytest.mark.parametrize("ehr", ["generic", "epic"])
 @pytest.mark.parametrize(("rounds", "hours_apart"), [(48, 2), (48, 0.1)])
 def test_the_newest_readings_are_read_when_pages_run_out(server, ehr, rounds, hours_apart):
@@ -164,19 +125,34 @@ def test_an_open_encounter_with_no_dates_is_found(server):
     assert indicators(fetched(server, chart)) == ["critical"]
 
 
+def test_so_is_one_whose_vital_signs_are_overdue(server):
+    chart = [patient(), encounter(period=None), *vitals(NOW - 14, (84, 50))]
+    assert indicators(fetched(server, chart)) == ["warning"]
+
+
+def merged(patient_id, kind, other):
+    return patient(id=patient_id, link=[{"type": kind, "other": {"reference": f"Patient/{other}"}}])
+
+
+@pytest.mark.parametrize(
+    "people",
+    [
+        [merged(PATIENT_ID, "replaces", "between"), merged("between", "replaces", "other")],
+        [merged(PATIENT_ID, "replaced-by", "other")],
+    ],
+    ids=["merged twice", "a retired record is opened"],
+)
+def test_readings_are_found_under_any_id_of_a_merged_patient(server, people):
+    theirs = [each | {"subject": {"reference": "Patient/other"}} for each in vitals(NOW, (62, 34))]
+    answer = fetched(server, [*people, encounter(), *theirs])
+    assert indicators(answer) == ["critical"]
+    assert "not read" not in words(answer)
+
+
 def test_a_sweep_that_brings_only_a_warning_is_not_taken_for_an_empty_chart(server):
     serve(server, [patient(), encounter(), *vitals(NOW, (62, 34))])
     server.instead[SWEEP] = replying(json=searchset([outcome("not-supported", "warning")]))
     assert indicators(answer_to(hook(server=SERVER), app_for())) == ["critical"]
-
-
-def test_a_sweep_that_alone_is_too_slow_is_not_tried_again(server):
-    serve(server, [patient(), encounter(), *vitals(NOW, (62, 34))])
-    server.instead[SWEEP] = lambda _: asyncio.sleep(30)
-    site = site_with(fetch={"servers": [SERVER], "deadline_seconds": 1})
-    app = create_app(site, lambda: instant(NOW))
-    answers = [answer_to(hook(server=SERVER), app) for _ in range(2)]
-    assert list(map(indicators, answers)) == [["info"], ["critical"]]
 
 
 def test_a_later_page_that_is_refused_is_a_gap_and_not_a_type_that_is_not_granted(server):
@@ -198,4 +174,4 @@ def test_a_prefetch_that_is_limited_by_date_does_not_pass_for_a_quiet_stay():
 @pytest.mark.parametrize("chart", [well(), long_stay(*vitals(1))], ids=["day 1", "day 40"])
 def test_a_well_inpatient_costs_eight_requests(server, chart, ehr):
     assert fetched(server, chart, ehr) == {"cards": []}
-    assert len(server.requests) <= 8
+    assert len(server.requests + server.undated_requests) <= 8

@@ -2,13 +2,22 @@
 
 import asyncio
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import count
 
 import httpx
 import pytest
 
 from cds_service.site.settings import Settings
-from fixtures.resources import ARRIVAL, covid_test, encounter, observation, patient
+from fixtures.resources import (
+    ARRIVAL,
+    chest_xray,
+    covid_test,
+    encounter,
+    observation,
+    patient,
+    procedure,
+)
 from fixtures.stories import emergency, low_risk, vendor_shaped, vitals
 from tests.fhir.server import SWEEP, replying
 from tests.hooks.answers import RISING_OXYGEN, called_low, comparable, headlines, words
@@ -31,10 +40,11 @@ from tests.scoring import score
 
 NOW = ARRIVAL + timedelta(hours=4)
 NEXT = f"{SERVER}/page/2"
-# With no prefetch, one search brings all recent Observations, and one all Procedures.
+# With no prefetch, one search brings all recent Observations, one all Procedures, and one both the
+# SARS-CoV-2 tests and body size.
 FETCHED = sorted(
     (
-        *("patient", "encounters", "conditions", SWEEP, "covidTests", "bodySize", "procedures"),
+        *("patient", "encounters", "conditions", SWEEP, "covidTests", "procedures"),
         *("covidReports", "infusions"),
     )
 )
@@ -129,12 +139,9 @@ def test_searches_run_concurrently(server):
     [
         ("bedsideReadings", "date", 3, 7),  # Admission scores stay on the cards for 72 h.
         ("labResults", "date", 3, 7),
-        ("chestXrays", "date", 3, 7),
         ("infusions", "effective-time", 1, 7),  # SOFA looks back 24 h.
         (SWEEP, "date", 3, 7),
-        ("bodySize", "date", 365, 370),
         ("encounters", "date", 90, 370),
-        ("procedures", "date", 90, 370),
     ],
 )
 def test_searches_are_bounded_by_date(server, part, parameter, least_days, most_days):
@@ -146,11 +153,27 @@ def test_searches_are_bounded_by_date(server, part, parameter, least_days, most_
     assert least_days <= (NOW - datetime.fromisoformat(bound[2:])).days <= most_days
 
 
+@pytest.mark.parametrize(
+    ("part", "resource", "least_days", "most_days"),
+    [
+        ("chestXrays", partial(chest_xray, "Clear."), 3, 7),
+        ("bodySize", partial(observation, "weight", 70), 365, 370),
+        ("procedures", partial(procedure, "80146002"), 90, 370),
+    ],
+)
+def test_others_are_bounded_once_they_run_long(server, part, resource, least_days, most_days):
+    server.resources = [*emergency(), *(resource(-hour) for hour in range(1, 60))]
+    server.page_size = 25
+    answer_to(hook(server=SERVER))
+    bound = query(server.asked(part)[-1].url)["date"]
+    assert least_days <= (NOW - datetime.fromisoformat(bound[2:])).days <= most_days
+
+
 def test_old_diagnoses_and_covid_tests_are_still_asked_for(server):
     """Comorbidities count whenever recorded, and CoVA asks whether a test was ever positive."""
     answer_to(hook(server=SERVER))
     assert set(query(server.asked("conditions")[0].url)) == {"patient", "_count"}
-    assert query(server.asked("covidTests")[0].url)["date"] < "ge2020"
+    assert "date" not in query(server.asked("covidTests")[0].url)
 
 
 def test_next_links_are_followed(server):

@@ -8,7 +8,7 @@ import pytest
 
 from fixtures.resources import condition, encounter, observation, patient, procedure
 from fixtures.stories import DIABETES, low_risk, vitals, well
-from tests.fhir.server import replying
+from tests.fhir.server import UNDATED, replying
 from tests.hooks.answers import NOT_ASSESSED, RISING_OXYGEN, called_low, headlines, words
 from tests.hooks.ehr import (
     SERVER,
@@ -201,7 +201,7 @@ def test_an_endless_body_is_dropped(server):
 
 @pytest.mark.parametrize(("key", "asked"), [("infusions", 10), ("bedsideReadings", 5)])
 def test_a_server_is_paused_for_failing_only_where_that_is_no_mere_extra(server, key, asked):
-    server.instead[key] = replying(500)
+    server.instead[key] = server.instead[UNDATED] = replying(500)
     app, request = app_with(), hook(prefetch_for(server.resources, [key]), SERVER)
     with patch("cds_service.fhir.connections.PAUSE_SECONDS", 60):
         for _ in range(10):

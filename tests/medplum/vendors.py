@@ -75,7 +75,7 @@ class Oracle(StandIn):
     PARAMETERS = (
         ("Encounter", {"date", "_count", "status"}),
         ("Condition", {"category", "clinical-status"}),
-        ("Observation", {"code", "category", "date", "_count"}),
+        ("Observation", {"code", "category", "date", "_lastUpdated", "_count"}),
         ("Procedure", {"date"}),
         ("DiagnosticReport", {"code", "category", "date", "_count"}),
         ("MedicationAdministration", {"status", "effective-time", "_count"}),
@@ -107,6 +107,7 @@ class Oracle(StandIn):
         return (
             "patient" in parameters
             and set(parameters) <= allowed
+            and not {"date", "_lastUpdated"} <= set(parameters)
             and int(parameters.get("_count", 0)) <= most
             and all("T" in date or not needs_time for date in dates)
             and all("|" in code for code in codes)

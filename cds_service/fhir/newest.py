@@ -1,0 +1,141 @@
+"""Gets the newest vital signs, when there may be too many to read them all.
+
+A server may send the oldest readings first, and the sickest patients have the most: a monitor
+charts 5,000 a day. So when a search for vital signs runs past one page, two others run beside it:
+
+    the last 12 hours, and if need be the last 90 and 12 minutes    every code
+    the whole period                                               all but the monitor's codes
+
+If pages or time then run out, the newest reading under every code has still been read. Only the
+monitor's earlier readings are missing, which is far less than a gap in all vital signs.
+"""
+
+import asyncio
+from collections import Counter
+from collections.abc import Coroutine, Iterable
+from contextlib import suppress
+from datetime import UTC
+from math import inf
+
+from msgspec.structs import replace
+
+from cds_service.fhir.client import FetchFailed
+from cds_service.fhir.decode import Page
+from cds_service.fhir.paging import Pager, failure_of, has_more
+from cds_service.fhir.prefetch import Progress
+from cds_service.fhir.queries import SWEEP
+from cds_service.fhir.record import Unpaged
+from cds_service.fhir.resources import Observation
+from cds_service.fhir.searches import Search, bare, days_before
+from cds_service.fhir.times import parse_time
+
+NEWEST_HOURS = (12, 1.5, 0.2)
+DENSE_EVERY_HOURS = 2
+"""A code that is charted more often than this is left out of the search of the whole period."""
+
+
+class Newest:
+    """For the vital signs under one patient id, in one round."""
+
+    def __init__(self, pager: Pager, states: list[Progress], now: float) -> None:
+        self.states = states
+        self._pager, self._now = pager, now
+        self._open: set[Search] | None = None
+        """The searches by code or category that are not complete. None until there are any."""
+        self._hours: dict[Search | None, float] = {}
+        """How far back each search has been read in full. None is that for every Observation."""
+        self._dense: dict[Search | None, frozenset[str]] = {}
+        """The only codes of each search that have not been read in full."""
+        self._begun: set[Search | None] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def unpaged(self) -> list[Unpaged] | None:
+        """What is still unread, or None if that may include some of the newest readings."""
+        searches: list[Search | None] = [*self._open] if self._open else [None]
+        if not all(map(self._hours_read, searches)):
+            return None
+        return [
+            Unpaged(self._now - 3600 * self._hours_read(each), self._dense.get(each))
+            for each in searches
+        ]
+
+    def note_begun(self, searches: Iterable[Search]) -> None:
+        self._open = set(searches)
+
+    def note_complete(self, search: Search) -> None:
+        if self._open:
+            self._open.discard(search)
+
+    def seek(self, search: Search, is_huge: bool = False) -> None:
+        """Starts on the newest readings of a search that runs past one page."""
+        key = None if search.key == SWEEP else search
+        # The newest of every Observation include these, whatever their codes.
+        if self._begun.isdisjoint({None, key}):
+            self._begun.add(key)
+            for hours in NEWEST_HOURS if is_huge else NEWEST_HOURS[:1]:
+                self._start(self._read_last(hours, search, key, may_narrow=not is_huge))
+        self._seek_sparse()
+
+    async def finish(self) -> None:
+        while running := [task for task in self._tasks if not task.done()]:
+            await asyncio.gather(*running)
+
+    def cancel(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def _start(self, work: Coroutine[None, None, None]) -> None:
+        self._tasks.add(asyncio.create_task(work))
+
+    def _hours_read(self, search: Search | None) -> float:
+        return max(self._hours.get(search, 0), self._hours.get(None, 0))
+
+    async def _read_last(
+        self, hours: float, search: Search, key: Search | None, may_narrow: bool = False
+    ) -> None:
+        """Its failure is no gap, since the whole search decides that."""
+        with suppress(FetchFailed):
+            since = f"ge{days_before(self._now, hours / 24)}"
+            first = await self._pager.first_page(search, self.states, date=since)
+            for fewer in NEWEST_HOURS[1:] if may_narrow and has_more(first) else ():
+                self._start(self._read_last(fewer, search, key))
+            # A notice in place of results may be a refusal, however mildly it is worded.
+            if await self._is_read_whole(first) and first.kinds:
+                self._hours[key] = max(hours, self._hours.get(key, 0))
+                self._seek_sparse()
+
+    def _seek_sparse(self) -> None:
+        for search in self._open or ():
+            hours = self._hours_read(search)
+            dense = self._dense_codes(hours) & set(map(bare, search.codes)) if hours else None
+            sparse = dense and replace(
+                search, codes=tuple(code for code in search.codes if bare(code) not in dense)
+            )
+            if dense and sparse and sparse not in self._begun:
+                self._begun.add(sparse)
+                self._start(self._read_sparse(sparse, search, dense))
+
+    async def _read_sparse(self, sparse: Search, whole: Search, dense: frozenset[str]) -> None:
+        with suppress(FetchFailed):
+            first = await self._pager.first_page(sparse, self.states) if sparse.codes else None
+            if first is None or await self._is_read_whole(first):
+                self._dense[whole] = dense & self._dense.get(whole, dense)
+
+    async def _is_read_whole(self, first: Page) -> bool:
+        most = self._pager.max_pages - 1
+        pages = [first, *await self._pager.follow(first.links.get("next"), most, self.states)]
+        return not (first.is_short or failure_of(pages, "bedside"))
+
+    def _dense_codes(self, hours: float) -> frozenset[str]:
+        """Those charted often in the last hours, all of which have been read."""
+        since = self._now - 3600 * hours
+        charted = {
+            (coding.code, observation.effectiveDateTime)
+            for observation in self._pager.record.of(Observation)
+            if observation.code
+            if (parse_time(observation.effectiveDateTime or "", UTC) or -inf) >= since
+            for coding in observation.code.coding or ()
+        }
+        counts, most = Counter(code for code, _ in charted), max(hours / DENSE_EVERY_HOURS, 1)
+        return frozenset(code for code, count in counts.items() if code and count > most)

@@ -1,0 +1,83 @@
+"""Reads the pages of one call's searches into its record."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cds_service.fhir.client import FetchFailed, OriginClient
+from cds_service.fhir.connections import Ehr, Habits
+from cds_service.fhir.decode import Page
+from cds_service.fhir.notices import gravest
+from cds_service.fhir.pages import read_page
+from cds_service.fhir.prefetch import Progress
+from cds_service.fhir.record import Record
+from cds_service.fhir.searches import Search
+
+TOO_SLOW = "the FHIR server did not answer in time"
+TOO_MANY_PAGES = "there were too many pages"
+
+
+@dataclass
+class Pager:
+    """Each method takes the `states` of the searches that its request is to answer."""
+
+    client: OriginClient
+    ehr: Ehr
+    habits: Habits
+    record: Record
+    patient_id: str
+    now: float | None
+    """What date limits count back from; None lifts them."""
+    max_pages: int
+
+    def parameters(self, search: Search, former_id: str | None) -> dict[str, Any]:
+        return search.parameters(former_id or self.patient_id, self.now)
+
+    async def ask(self, resource: str, parameters: dict[str, Any]) -> bytes:
+        return await self.client.run(self.client.resources(resource).search(**parameters))
+
+    async def first_page(self, search: Search, states: list[Progress], **changes: str) -> Page:
+        parameters = self.parameters(search, states[0].former_id) | changes
+        return await self._read(await self.ask(search.resource, parameters), states)
+
+    async def follow(self, link: str | None, most: int, states: list[Progress]) -> list[Page]:
+        pages: dict[str, Page] = {}
+        while link:
+            if link in pages or len(pages) >= most:
+                raise FetchFailed(TOO_MANY_PAGES)
+            try:
+                pages[link] = await self._read(await self.client.follow(link), states)
+            except FetchFailed as failure:
+                failure.status = None  # The search was taken, so this is no refusal of it.
+                raise
+            link = pages[link].links.get("next")
+        return list(pages.values())
+
+    async def _read(self, body: bytes, states: list[Progress]) -> Page:
+        page = await read_page(body, self.record)
+        require_bundle(page, states[0].search.part)
+        for state in states:
+            state.answered |= bool(page.kinds) or not page.failure(state.search.part)
+            state.has_results |= bool(page.kinds)
+        return page
+
+
+def require_bundle(page: Page, part: str) -> None:
+    if not page.is_bundle:
+        raise FetchFailed(page.failure(part) or "the FHIR server did not send a Bundle")
+
+
+def has_more(page: Page) -> bool:
+    return page.is_short or "next" in page.links
+
+
+def failure_of(pages: Iterable[Page], part: str) -> str | None:
+    return gravest(page.failure(part) for page in pages)
+
+
+async def together(work: Sequence[Awaitable[None]]) -> None:
+    if len(work) == 1:
+        await work[0]
+    elif work:
+        await asyncio.gather(*work)

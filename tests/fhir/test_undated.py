@@ -1,0 +1,97 @@
+"""What has no time of its own is fetched too, though a search by date does not find it."""
+
+import asyncio
+
+import pytest
+
+from fixtures.resources import (
+    chest_xray,
+    covid_test,
+    encounter,
+    infusion,
+    observation,
+    patient,
+    procedure,
+)
+from fixtures.stories import emergency, labs, vitals, well
+from tests.fhir.searching import DAY, NOW, app_for, fetched, indicators, serve, undated
+from tests.fhir.server import UNDATED, replying
+from tests.hooks.answers import comparable, words
+from tests.hooks.ehr import SERVER, answer_to, hook, prefetch_for
+
+WARD = [patient(), encounter("IMP", NOW - 3 * DAY), *vitals(1)]
+CHARTS = {
+    "a pressure": (WARD, vitals(3, (62, 34))),
+    "labs": ([*WARD, *labs(-30)], labs(2, creatinine=3.8, platelets=45)),
+    "a test": (WARD, [covid_test(2)]),
+    "ventilation": (WARD, [procedure("428311008", 2)]),
+    "an infusion": ([*WARD, covid_test(), *labs(2, creatinine=3.8)], [infusion("7512", 0.2, 2)]),
+    "an X-ray": (emergency(), [chest_xray("Clear lungs.", 3.9)]),
+}
+SERVERS = {
+    "takes :missing": ("generic", {}),
+    "ignores it": ("generic", {"ignores": (":missing",)}),
+    "refuses it": ("generic", {"refuses": (":missing",)}),
+    "refuses _lastUpdated too": ("generic", {"refuses": (":missing", "_lastUpdated")}),
+    "Oracle Health": ("oracle", {"refuses": (":missing",)}),
+    "Epic": ("epic", {"refuses": (":missing", "_lastUpdated")}),
+}
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+@pytest.mark.parametrize("name", CHARTS)
+def test_the_cards_are_those_of_the_same_chart_prefetched(server, name, kind):
+    (ehr, habits), (dated, others) = SERVERS[kind], CHARTS[name]
+    chart = [*dated, *map(undated, others)]
+    prefetch = prefetch_for(chart, without=["infusions"] if ehr == "epic" else ())
+    expected = answer_to(hook(prefetch), app_for(ehr))["cards"]
+    assert expected
+    assert comparable(fetched(server, chart, ehr, **habits)["cards"]) == comparable(expected)
+
+
+YEARS = [observation("heart_rate", 70, NOW - day * DAY) for day in range(400, 10, -1)]
+SHOCKED = [*WARD, *map(undated, vitals(3, (62, 34)))]
+
+
+def test_a_long_history_does_not_hide_them(server):
+    assert indicators(fetched(server, [*YEARS, *SHOCKED], page_size=20)) == ["critical"]
+
+
+def test_nor_do_hundreds_of_procedures(server):
+    past = [procedure("80146002", hour, hour + 1) for hour in range(-9900, -9000, 10)]
+    answer = fetched(server, [*WARD, *past, undated(procedure("428311008", 2))], page_size=20)
+    assert "oxygen support could not be read" in words(answer)
+
+
+@pytest.mark.parametrize("habit", ["refuses", "ignores"])
+def test_a_server_without_that_search_still_costs_eight_requests_and_no_card(server, habit):
+    serve(server, [*well(), *YEARS], **{habit: (":missing", "_lastUpdated")}, page_size=400)
+    app = app_for()
+    for _ in range(2):
+        server.requests.clear()
+        server.undated_requests.clear()
+        assert answer_to(hook(server=SERVER), app) == {"cards": []}
+    assert len(server.requests + server.undated_requests) == 8
+
+
+def test_its_failure_is_a_gap_only_at_a_server_that_leaves_dates_out(server):
+    app = app_for()
+
+    def cards(chart, fails):
+        serve(server, chart)
+        server.instead = {UNDATED: replying(503)} if fails else {}
+        return indicators(answer_to(hook(server=SERVER), app))
+
+    assert cards(WARD, fails=True) == []
+    assert cards(SHOCKED, fails=False) == ["critical"]
+    assert cards(SHOCKED, fails=True) == ["info"]
+
+
+def test_a_form_that_hangs_is_not_tried_again(server):
+    serve(server, SHOCKED)
+    server.instead[UNDATED] = lambda request: (
+        asyncio.sleep(30) if "date:missing" in request.url.params else server.answer(request)
+    )
+    app = app_for(seconds=0.5)
+    answer_to(hook(server=SERVER), app)
+    assert indicators(answer_to(hook(server=SERVER), app)) == ["critical"]
