@@ -1,5 +1,6 @@
 """Entering and withdrawing answers and context. Each change commits with its audit event."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ from cds_service.app.visit import Case, Visit
 from cds_service.chart.entries import CONTEXT, USUAL, Entry
 from cds_service.chart.phrases import number
 from cds_service.store import app_events, entries
+from cds_service.store.entries_copy import SPREAD_SECONDS
 from cds_service.store.writes import fingerprint
 
 
@@ -42,6 +44,9 @@ async def enter(visit: Visit, case: Case, form: Mapping[str, str]) -> Message:
             app_events.add(connection, [visit.event("enter", case.patient_id, said(entry))])
 
     await visit.parts.store.run(write)
+    # What may be alarming is called saved only once it would outlast an outage on every worker.
+    if input_id not in CONTEXT and value not in site.mappings.inputs[input_id].levels[:1]:
+        await asyncio.sleep(SPREAD_SECONDS)
     return Message("done", "Saved. Everyone's next card will use it.")
 
 
@@ -50,10 +55,10 @@ async def withdraw(visit: Visit, case: Case, form: Mapping[str, str]) -> Message
 
     Undoing context also undoes what it replaced, which would otherwise come back unasked.
     """
-    server, now = visit.registration.server, visit.parts.clock()
+    now = visit.parts.clock()
 
     def write(connection: Connection) -> bool:
-        standing = entries.standing(connection, server, case.patient_id)
+        standing = visit.standing(case, connection)
         chosen = next((entry for entry in standing if entry.id == form.get("entry")), None)
         if chosen is None:
             return False

@@ -26,6 +26,8 @@ class Launch(Struct, frozen=True, array_like=True):
     """The patient or the ward that the address asked for, if it asked for one."""
     scopes: tuple[str, ...] = ()
     """Those asked for, which are the ones granted if the token response lists none."""
+    row: int = 0
+    """The row of a ward list that the address asked for, in place of a patient's id."""
     secret: str = field(default_factory=secrets.token_urlsafe)
 
     @property

@@ -17,7 +17,7 @@ from msgspec import Raw, structs
 
 from cds_service.app.directory import Banner, asking, banner_of
 from cds_service.chart.model import MINUTE
-from cds_service.fhir.connections import Access, Connections
+from cds_service.fhir.connections import Access, Connections, Ehr
 from cds_service.fhir.errors import Unavailable
 from cds_service.fhir.load import FollowUp, load_record
 from cds_service.fhir.parts import STANDING_GAPS
@@ -32,9 +32,15 @@ MAX_HELD_RESOURCES = 200_000
 
 class _Changes(Search, frozen=True):
     since: str = ""
+    ehr: Ehr = "generic"
 
     def parameters(self, patient_id: str, now: float | None) -> dict[str, str]:
-        return super().parameters(patient_id, now) | {"_lastUpdated": f"gt{self.since}"}
+        whole, changed = super().parameters(patient_id, now), {"_lastUpdated": f"gt{self.since}"}
+        if self.ehr != "oracle":
+            return whole | changed
+        # Oracle Health refuses it beside a date. Its other types are few, and are read whole.
+        undated = super().parameters(patient_id, None)
+        return undated | changed if self.resource == "Observation" else whole
 
 
 @dataclass(frozen=True)
@@ -92,18 +98,19 @@ class Records:
         record = None
         if held and now - held.whole_at < WHOLE_READ_EVERY and _can_be_updated(held.record):
             with suppress(Unavailable):  # As from a server that refuses `_lastUpdated`.
-                record = _updated(held.record, await load(self._for_changes(held)))
+                changes = await load(self._for_changes(held, access.ehr))
+                record = _updated(held.record, changes, patient_id)
         whole_at = held.whole_at if held and record else now
         record = record or await load(self._at_once, further)
         fresh = Held(record, banner_of(patient, patient_id), now, whole_at)
         self._keep((session_id, patient_id), fresh)
         return fresh
 
-    def _for_changes(self, held: Held) -> list[Search]:
+    def _for_changes(self, held: Held, ehr: Ehr) -> list[Search]:
         """A part that the EHR does not supply is not asked for again until the next whole read."""
         since = f"{datetime.fromtimestamp(held.read_at - OVERLAP, UTC):%Y-%m-%dT%H:%M:%SZ}"
         return [
-            _Changes(**structs.asdict(search), since=since)
+            _Changes(**structs.asdict(search), since=since, ehr=ehr)
             for search in self._searches
             if search.part not in held.record.gaps
         ]
@@ -132,13 +139,17 @@ def _can_be_updated(record: Record) -> bool:
     """Not if part of it failed, or if a resource could not be matched with its next version."""
     failed = any(why not in STANDING_GAPS for why in record.gaps.values())
     resources = (resource for each in record.resources.values() for resource in each)
-    return not (failed or record.malformed) and all(resource.id for resource in resources)
+    return not (failed or record.malformed or record.unpaged) and all(
+        resource.id for resource in resources
+    )
 
 
-def _updated(old: Record, changes: Record) -> Record | None:
+def _updated(old: Record, changes: Record, patient_id: str) -> Record | None:
     """None if only a whole read can say what the record now is."""
     if changes.gaps or not _can_be_updated(changes):
         return None
+    if old.replaced_ids(patient_id) != changes.replaced_ids(patient_id):
+        return None  # A merge brings old readings, and undoing one takes some away.
     resources: defaultdict[type, list[Any]] = defaultdict(list)
     for kind in {*old.resources, *changes.resources}:
         both = [*old.resources[kind], *changes.resources[kind]]

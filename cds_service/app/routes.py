@@ -20,7 +20,7 @@ from cds_service.app.patient import patient_page
 from cds_service.app.questions import Unusual
 from cds_service.app.rendering import page
 from cds_service.app.visit import Case, NotRead, Visit
-from cds_service.app.ward import ward_page
+from cds_service.app.ward import patient_in_row, ward_page
 from cds_service.assessment.model import Assessment
 from cds_service.cards.model import Card, Link
 from cds_service.chart.model import Chart
@@ -172,6 +172,8 @@ class Routes:
         self._refuse_if_silent()
         request.state.visit = visit
         patient_id = launch.page == "patient" and (visit.session.patient_id or launch.wanted)
+        if launch.row:
+            patient_id = await patient_in_row(visit, launch.row)
         if patient_id:
             return await patient_page(request, visit, await self._case(request, visit, patient_id))
         if launch.page == "patient" and not visit.session.reaches_any_patient:
@@ -249,7 +251,7 @@ def _refusal(error: Exception) -> Refused:
     if isinstance(error, Refused):
         return error
     if isinstance(error, StoreDown):
-        advice = "Its database does not answer. Cards still work, without answers or context."
+        advice = "Its database does not answer. Cards still work, without the team's context."
         return Refused(503, "The app is not available", advice)
     if isinstance(error, BadInput):
         return Refused(status_of(error), "The request could not be read", str(error))

@@ -6,6 +6,7 @@ Between the first step and the third, the browser holds the launch (see launch.p
 window of its own, and in the frame's own storage inside an EHR, where cookies are often lost.
 """
 
+import re
 from collections.abc import Mapping
 from functools import partial
 from urllib.parse import urlencode, urlsplit
@@ -27,6 +28,7 @@ from cds_service.store.entries import server_key
 from cds_service.store.writes import claim_token, fingerprint
 
 MAX_PARAMETER = 300
+_ROW = re.compile(r"[0-9]{1,18}")
 
 
 async def begin(parts: Parts, request: Request, wanted_page: Page) -> Response:
@@ -39,8 +41,9 @@ async def begin(parts: Parts, request: Request, wanted_page: Page) -> Response:
     registration = parts.registered(asked.get("iss", servers[0]))
     request.state.registration = registration
     wanted, handle = asked.get(wanted_page, "")[:MAX_PARAMETER], asked.get("launch")
-    scopes = registration.scopes(wanted_page, launched=bool(handle), picks_patient=not wanted)
-    launch = Launch(registration.id, parts.clock(), wanted_page, wanted, tuple(scopes))
+    row = int(asked["row"]) if _ROW.fullmatch(asked.get("row", "")) else 0
+    scopes = registration.scopes(wanted_page, bool(handle), picks_patient=not (wanted or row))
+    launch = Launch(registration.id, parts.clock(), wanted_page, wanted, tuple(scopes), row)
     callback = redirect_uri(parts, request)
     address = await parts.authorisation[registration.server].sign_in_url(
         callback, scopes, launch.verifier, state=launch.state, nonce=launch.nonce, launch=handle

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from sqlalchemy import Connection
+
 from cds_service.app.directory import FHIR_ID, asking
 from cds_service.app.errors import Refused, SignedOut
 from cds_service.app.parts import Parts
@@ -108,10 +110,13 @@ class Visit:
 
     async def entered(self, case: Case) -> tuple[Chart, list[Entry]]:
         """The chart with what clinicians have entered, and those entries."""
-        server, stay = self.registration.server, case.stay
-        read = partial(entries.standing, server=server, patient_id=case.patient_id)
+        stay, read = case.stay, partial(self.standing, case)
         standing = in_force(case.chart, await self.parts.store.run(read), stay)
         return with_entries(case.chart, standing, stay), standing
+
+    def standing(self, case: Case, connection: Connection) -> list[Entry]:
+        former_ids = case.held.record.replaced_ids(case.patient_id)
+        return entries.standing(connection, self.registration.server, case.patient_id, former_ids)
 
     def event(self, action: Action, patient_id: str | None, detail: str | None = None) -> Event:
         ehr, user = self.registration, self.session.user.reference

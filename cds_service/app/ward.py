@@ -80,7 +80,8 @@ async def ward_page(request: Request, visit: Visit, wanted: str) -> Response:
     ward = await _membership(visit, source)
     rows = sorted(await _rows(visit, ward.members), key=lambda row: (row.order, row.banner.name))
     seen = [visit.event("view-in-ward", row.patient_id, source) for row in rows]
-    await visit.parts.store.run(partial(app_events.add, events=seen))
+    # A row's link carries the number of its audit event, which keeps ids out of URLs and logs.
+    numbers = await visit.parts.store.run(partial(app_events.add_numbered, events=seen))
     return page(
         request,
         "ward.html",
@@ -89,9 +90,20 @@ async def ward_page(request: Request, visit: Visit, wanted: str) -> Response:
         read_at=clock_time(began, visit.parts.site.settings.time_zone),
         doubt=ward.doubt,
         rows=rows,
+        numbers=numbers,
         standings=STANDINGS,
         refresh_seconds=REFRESH_SECONDS,
     )
+
+
+async def patient_in_row(visit: Visit, number: int) -> str:
+    """For a row's link that was opened in a new tab, and so signed in afresh."""
+    server, user_id = visit.registration.server, visit.session.user.reference
+    find = partial(app_events.patient_in_ward, number=number, server=server, user_id=user_id)
+    if patient_id := await visit.parts.store.run(find):
+        return patient_id
+    await visit.audit("refused", None, "not a row of their own ward list")
+    raise Refused(404, "This link is not yours", "Open the patient from your own ward list.")
 
 
 async def _membership(visit: Visit, source: str) -> Membership:

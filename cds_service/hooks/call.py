@@ -1,24 +1,21 @@
 """Answers one call: prefetch, then fetching, then the chart, then cards."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from pydantic import HttpUrl
 
 from cds_service.assessment.model import Assessment
-from cds_service.chart.entries import Entry, with_entries, with_entries_unread
 from cds_service.chart.model import Chart
-from cds_service.chart.stay import stay_at
 from cds_service.fhir.connections import Access, Connections, Ehr, NoAccess
 from cds_service.fhir.load import load_record
 from cds_service.fhir.record import Record
+from cds_service.hooks.entered import Entered
 from cds_service.hooks.request import HookRequest
 from cds_service.site.follow_up import FollowUp
 from cds_service.site.settings import Client
 from cds_service.site.site import Service, Site
 from cds_service.store import entries
-from cds_service.store.errors import StoreDown
 from cds_service.store.store import Store
 
 
@@ -38,15 +35,14 @@ class Caller:
         """`sender` is None when clients are not authenticated. `size` is in bytes."""
         site, now = self.site, self.clock()
         patient_id, encounter_id = request.context.patient_id, request.context.encounter_id
-        found = await self._entries(request, sender)
+        server = self.app_server(request, sender) if self.entered else None
+        entered = Entered(self.entered, server, patient_id) if self.entered and server else None
 
         def assess(record: Record) -> tuple[Chart, Assessment]:
             chart = site.chart(record, patient_id)
             chosen = self.choose_instant and self.choose_instant(chart)
-            if found is None:
-                chart = with_entries_unread(chart)
-            elif found:
-                chart = with_entries(chart, found, stay_at(chart, chosen or now, encounter_id))
+            if entered:
+                chart = entered.laid_over(chart, chosen or now, encounter_id)
             return chart, site.assess(
                 chart, chosen or now, encounter_id, service.id, live=not chosen
             )
@@ -62,6 +58,7 @@ class Caller:
             received_bytes=size,
             encounter_id=encounter_id,
             follow_up=follow_up,
+            prepare=entered.read if entered else None,
         )
         return follow_up.assessment
 
@@ -73,16 +70,6 @@ class Caller:
         named = request.server if len(clients) > 1 else None
         listing = [c for c in clients if not named or named in map(_spelt, c.fhir_servers)]
         return listing[0].ehr if len({client.ehr for client in listing}) == 1 else "generic"
-
-    async def _entries(self, request: HookRequest, sender: Client | None) -> Sequence[Entry] | None:
-        """The answers and context from the app, or None if the database is down."""
-        if not (self.entered and (server := self.app_server(request, sender))):
-            return ()
-        read = partial(entries.standing, server=server, patient_id=request.context.patient_id)
-        try:
-            return await self.entered.run(read)
-        except StoreDown:
-            return None
 
     def app_server(self, request: HookRequest, sender: Client | None) -> str | None:
         """The server that this patient is on, if the sender has registered the SMART app for it."""

@@ -28,6 +28,20 @@ def add(connection: Connection, events: Sequence[Event]) -> None:
         connection.execute(app_events.insert(), [event._asdict() for event in events])
 
 
+def add_numbered(connection: Connection, events: Sequence[Event]) -> list[int]:
+    """Gives each event's number."""
+    insert = app_events.insert().returning(app_events.c.id, sort_by_parameter_order=True)
+    rows = [event._asdict() for event in events]
+    return list(connection.scalars(insert, rows)) if rows else []
+
+
+def patient_in_ward(connection: Connection, number: int, server: str, user_id: str) -> str | None:
+    """The patient whom this user saw as that row of a ward list."""
+    row = {"id": number, "action": "view-in-ward", "fhir_server": server, "user_id": user_id}
+    patient_id: str | None = connection.scalar(select(app_events.c.patient_id).filter_by(**row))
+    return patient_id
+
+
 def find(
     connection: Connection, patient_id: str | None, user_id: str | None, since: float
 ) -> list[dict[str, Any]]:

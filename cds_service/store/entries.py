@@ -3,6 +3,8 @@
 Nothing is changed in place except to mark it withdrawn, so past cards can still be explained.
 """
 
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Literal
 
 from sqlalchemy import Connection, bindparam, select
@@ -11,6 +13,7 @@ from cds_service.chart.entries import Entry
 from cds_service.store.tables import entries, filings
 from cds_service.store.writes import add_row, execute_compiled
 
+MAX_FORMER_IDS = 100
 Filing = Literal["unknown", "taken", "refused"]
 """`unknown` is a write that has had no clear answer, and may or may not be in the chart."""
 
@@ -20,7 +23,6 @@ _STANDING = (
         entries.c.patient_id == bindparam("patient"), entries.c.fhir_server == bindparam("server")
     )
     .where(entries.c.withdrawn.is_(None))
-    .order_by(entries.c.entered)
 )
 
 
@@ -30,13 +32,22 @@ def server_key(server: str) -> str:
     return server.replace("://localhost:", "://127.0.0.1:")
 
 
-def standing(connection: Connection, server: str, patient_id: str) -> list[Entry]:
-    """A patient's entries that are not withdrawn, in the order entered. Every hook call reads
-    this."""
-    rows = execute_compiled(
-        connection, _STANDING, {"server": server_key(server), "patient": patient_id}
-    )
-    return [Entry(*row) for row in rows]
+def standing(
+    connection: Connection, server: str, patient_id: str, former_ids: Sequence[str] = ()
+) -> list[Entry]:
+    """A patient's entries that are not withdrawn, in the order entered. Every hook call reads this.
+
+    An entry stays under the id with which it was made, and follows a merge through `former_ids`.
+    If the EHR undoes the merge, each patient has their own entries again.
+    """
+    ids = patient_id, *former_ids[:MAX_FORMER_IDS]
+    whose = ({"server": server_key(server), "patient": each} for each in ids)
+    found = (execute_compiled(connection, _STANDING, each) for each in whose)
+    return in_order([Entry(*row) for row in rows] for rows in found)
+
+
+def in_order(lists: Iterable[Iterable[Entry]]) -> list[Entry]:
+    return sorted(chain.from_iterable(lists), key=lambda entry: entry.entered)
 
 
 def add(connection: Connection, server: str, patient_id: str, entry: Entry) -> bool:

@@ -17,6 +17,7 @@ from cds_service.operations.logs import log
 from cds_service.site.site import Site
 from cds_service.store import schema, writes
 from cds_service.store.engine import POSTGRESQL_CONNECTIONS, cause, file_of, open_engine, place
+from cds_service.store.entries_copy import EntriesCopy
 from cds_service.store.errors import BadStore, StoreDown
 from cds_service.store.runners import Inline, T, Threaded, Work, in_thread, transact
 from cds_service.store.waiting import BATCH, Waiting, waiting_file
@@ -39,6 +40,7 @@ class Store:
         self._one_large = asyncio.Lock()
         self._waiting = Waiting(waiting_file(url), site.settings.audit.waiting_megabytes)
         self._legend_waits = False
+        self.entries_copy = EntriesCopy(self._engine, clock)
 
     async def run(self, work: Work[T]) -> T:
         """Returns once the work is committed. Raises StoreDown.
@@ -85,10 +87,14 @@ class Store:
         upkeep = asyncio.create_task(self._keep_up(tried))
         with suppress(TimeoutError):
             await asyncio.wait_for(tried.wait(), UPKEEP_SECONDS)
+        tasks = [upkeep]
+        if any(client.smart for client in self._site.settings.clients):
+            tasks.append(asyncio.create_task(self.entries_copy.keep_up()))
         try:
             yield
         finally:
-            upkeep.cancel()
+            for task in tasks:
+                task.cancel()
             self._runner.disconnect()
             self._engine.dispose()
             self._waiting.close()

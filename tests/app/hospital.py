@@ -77,6 +77,12 @@ class Ehr:
         self.add(*own)
         return own
 
+    def merge(self, old, into):
+        """The old record's resources stay under its own id."""
+        link = {"type": "replaces", "other": {"reference": f"Patient/{old}"}}
+        self.charts[into][0] = self.charts[into][0] | {"link": [link]}
+        self.add(self.charts[into][0])
+
     def launch(self, patient_id=None, user=DOCTOR, **grant):
         launch = {"id": f"launch-{next(_numbers)}", "user": user, "patient": patient_id} | grant
         self.control("launch", launch)
@@ -159,12 +165,16 @@ class Hospital:
     def open_ward(self, source, **grant):
         return Tab().get(self.launch_url(self.ehr.launch(**grant), "ward", ward=source))
 
-    def cards(self, patient_id, user=NURSE):
-        """A hook call, as the EHR makes it when that user opens the chart."""
+    def cards(self, patient_id, user=NURSE, at=None):
+        """A hook call, as the EHR makes it when that user opens the chart. `at` is a replica."""
         chart = prefetch_for(self.ehr.charts[patient_id])
-        call = hook(chart, self.ehr.fhir, None, patientId=patient_id, userId=user)
+        # With no token, a merged record's old id could not be searched.
+        server = None if "link" in chart["patient"] else self.ehr.fhir
+        call = hook(chart, server, None, patientId=patient_id, userId=user)
         signed = tokens.bearer(tokens.token(SERVICE, aud=self.address + SERVICE))
-        answer = httpx.post(self.address + SERVICE, json=call, headers=signed, trust_env=False)
+        answer = httpx.post(
+            (at or self.address) + SERVICE, json=call, headers=signed, trust_env=False
+        )
         return answer.raise_for_status().json()["cards"]
 
     def query(self, work):

@@ -7,8 +7,6 @@ import pytest
 from cds_service.app.filing import observation as filed_observation
 from cds_service.app.visit import Case
 from cds_service.chart.entries import Entry
-from cds_service.store.errors import StoreDown
-from cds_service.store.store import Store
 from fixtures.resources import concept, encounter, observation, patient
 from tests.app.hospital import DOCTOR, NURSE, Hospital, hours_ago
 from tests.commands import json_of, run
@@ -37,17 +35,16 @@ def test_an_answer_shows_on_everyones_next_card_until_it_is_withdrawn(ehr, hospi
     ]
 
 
-def test_a_card_says_when_the_database_hides_an_answer(ehr, hospital, monkeypatch):
-    async def down(*_):
-        raise StoreDown
-
-    patient_id = ehr.admit(respiratory_rate=16)
-    assert hospital.cards(patient_id) == []
-    hospital.open(patient_id).press("Unresponsive")
-    assert hospital.cards(patient_id)[0]["indicator"] == "critical"
-    monkeypatch.setattr(Store, "run", down)
-    (card,) = hospital.cards(patient_id)
-    assert "answers from the app could not be read" in card["summary"]
+def test_answers_and_context_follow_a_merge(ehr, hospital):
+    old, kept = ehr.admit(), ehr.admit(respiratory_rate=16)
+    hospital.open(old).press("Unresponsive").press("Scale 2")
+    tab = hospital.open(kept)
+    assert hospital.cards(kept) == []
+    ehr.merge(old, into=kept)
+    (card,) = hospital.cards(kept)
+    assert (card["indicator"], "scale 2" in card["detail"]) == ("critical", True)
+    tab.press("Refresh").press("Withdraw: Unresponsive")
+    assert hospital.cards(kept) == []
 
 
 def test_a_double_tap_counts_once(ehr, hospital):
@@ -169,6 +166,9 @@ def test_undoing_context_does_not_bring_back_what_it_replaced(ehr, hospital):
     tab = hospital.open(ehr.admit()).press(save, value="8").press(save, value="2,5")
     assert "Dr Synthetic, just now" not in tab.press("Undo: Oxygen 2.5 L/min").text
     assert "from 0.25 to 15" in tab.press(save, value="40").message
+    tab.press("Save Usual GCS", value="8").press("Scale 1", input="usual_acvpu", value="voice")
+    (undo,) = [words for words in tab.buttons if words.startswith("Undo")]
+    assert not any(words.startswith("Undo") for words in tab.press(undo).buttons)
 
 
 def test_context_needs_a_stay(ehr, hospital):

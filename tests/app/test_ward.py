@@ -1,10 +1,11 @@
 """The ward list, read from a real search engine."""
 
+import html
 import re
 from itertools import count
 
 from fixtures.resources import observation, when
-from tests.app.hospital import DOCTOR, hours_ago
+from tests.app.hospital import DOCTOR, NURSE, Tab, hours_ago
 from tests.web.visiting import text_of
 
 _ids = count(1)
@@ -168,3 +169,24 @@ def test_a_session_for_one_patient_gets_no_ward(ehr, hospital):
     assert (
         tab.post("ward", tab.button("Refresh")[1] | {"ward": listed(ehr, patient_id)}).status == 403
     )
+
+
+def test_a_refresh_notices_a_merge(ehr, hospital):
+    old, kept = ehr.admit(gcs=15, heart_rate=170), ehr.admit(gcs=15)
+    tab = hospital.open_ward(listed(ehr, kept))
+    assert rows(tab)[0][0] == "None raised"
+    ehr.merge(old, into=kept)
+    assert rows(tab.press("Refresh"))[0][0] == "Critical"
+
+
+def test_a_patients_link_holds_no_id_and_opens_only_for_the_lists_own_user(ehr, hospital):
+    patients = {name: ehr.admit(name, gcs=15) for name in ("Elm", "Oak")}
+    tab = hospital.open_ward(listed(ehr, *patients.values()))
+    links = re.findall(r'href="(launch\?[^"]+)"', tab.response.text)
+    ehr.launch(id="standalone")
+    for name, link in zip(patients, links, strict=True):
+        address = f"{hospital.address}/app/{html.unescape(link)}"
+        assert patients[name] not in address
+        assert f"{name} Synthetic" in Tab().get(address).text
+    ehr.launch(id="standalone", user=NURSE)
+    assert Tab().get(address).status == 404
