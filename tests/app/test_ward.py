@@ -6,6 +6,7 @@ from itertools import count
 
 from fixtures.resources import observation, when
 from tests.app.hospital import DOCTOR, NURSE, Tab, hours_ago
+from tests.fhir.searching import undated
 from tests.web.visiting import text_of
 
 _ids = count(1)
@@ -131,7 +132,7 @@ def test_a_refresh_asks_only_for_what_changed(ehr, hospital):
     ehr.requests()
     with hospital.later(11 * 60):  # Only a whole read can show that something was deleted.
         tab.press("Refresh")
-    assert not any("_lastUpdated" in each for each in ehr.requests())
+    assert not any("_lastUpdated=gt" in each for each in ehr.requests())
 
 
 def test_a_patient_who_can_no_longer_be_read_is_not_shown_from_memory(ehr, hospital):
@@ -190,3 +191,9 @@ def test_a_patients_link_holds_no_id_and_opens_only_for_the_lists_own_user(ehr, 
         assert f"{name} Synthetic" in Tab().get(address).text
     ehr.launch(id="standalone", user=NURSE)
     assert Tab().get(address).status == 404
+
+
+def test_a_reading_with_only_issued_is_found_on_a_real_search_engine(ehr, hospital):
+    patient_id = ehr.admit(gcs=15)
+    ehr.chart(patient_id, undated(observation("heart_rate", 170, hours_ago(0.1))))
+    assert rows(hospital.open_ward(listed(ehr, patient_id)))[0][0] == "Critical"
