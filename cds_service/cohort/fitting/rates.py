@@ -119,7 +119,7 @@ def _require_settled(
 
 def _source(definition: Definition, levels: Rows, request: Request) -> Rates:
     if unsettled := int((levels == UNSETTLED).sum()):
-        fault = "missing inputs leave its rate unsettled, so the stay counts toward none"
+        fault = "its rate is unsettled or withheld, so the stay counts toward none"
         request.problems.add(definition.id, fault, count=unsettled)
     kind = "synthetic" if request.demonstration else "local"
     words = re.sub(r"[\W_]+", " ", request.outcome)[:40].strip()  # Safe in Markdown and HTML alike.
