@@ -1,7 +1,8 @@
 """What a diagnosis's name says that it is, by the patterns in data/illnesses.yaml.
 
 "Chronic kidney disease stage 4" reads as N18.5, a code with the same groups. "Kidney disease" reads
-as perhaps N18.4, and "Family history of kidney disease" as nothing.
+as perhaps N18.4, and "Family history of kidney disease" as nothing. Care that is given only for an
+illness reads as that illness: "Asthma annual review" is J45.909.
 """
 
 import re
@@ -42,7 +43,7 @@ def illness_named(name: str) -> Illness:
             sure += codes
     if not (sure or perhaps) or _wording("denied").match(name):
         return Illness()
-    if _wording("doubtful").match(name):
+    if _wording("doubtful").match(name) and not _wording("implied").match(name):
         return Illness((), (*sure, *perhaps))
     return Illness(tuple(sure), tuple(perhaps))
 

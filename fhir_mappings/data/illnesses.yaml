@@ -10,14 +10,17 @@
 
 # The patient does not have what these name.
 denied: >-
-  family history, fh\b, fhx\b, ^no\b, ^not (?!for resus), absence of (sign|symptom), ^absent, absent$, \d+
+  family history, fh\b, fhx\b, ^no\b & !diabetic (retin|macul)|(copd|asthma) (exacerb|trigger|manage), ^not (?!for resus|suitable for step),
+  absence of (sign|symptom), ^absent & !^absent from|valv|leaflet|papillary, absent$, in child of, \d+
   ?(mg|ml|microgram), tablets, margin & involved|uninvolved, at risk & !exacerbation|diabetic foot|death in epilepsy,
-  risk category, screening tool, risk (of|for|assess|score) & !exacerbation|death in epilepsy, screening &
-  !sars|covid, excluded$, ruled out, fear of, anxiety about, worried, carrier & !hiv|human immunod|hepatitis, trait\b,
+ 
+  risk category, screening tool, cancer registry, ^genus, syndrome virus$, ^risk control, scoring system, single stimulus,
+  hereditary & (breast|ovarian) cancer syndrome, risk (of|for|assess|score) & !exacerbation|death in epilepsy|diabetic foot,
+  screening & !sars|covid|diabetic (digital |peripheral )?(retin|eye|foot|neuro)|(cancer|retinopathy) detected, excluded$, ruled out, fear of, anxiety about, worried, carrier & !hiv|human immunod|hepatitis, trait\b,
   susceptibility, predispos, (un)?vaccin(e|at), in family, immuniz, prophyla & !asthma, prevention,
-  (partner|spouse|relative|carer|parent) (of|has|with), (partner|wife|spouse) (is )?pregnant, in household,
+  (partner|spouse|relative|carer|parent) (of|has|with), (partner|wife|spouse) (is )?pregnant, ^spouse, by (father|mother), witness to, false positive, (^|finding )negative for, in household,
   dysfunctional family, relative$, not suspected, no myocardial infarct, maternal history,
-  ^(fetal|fetus|neonatal|perinatal) & !adenocarcinoma|diabetes mellitus, (fetus|newborn|neonate|infant|baby) &
+  ^(fetal|fetus|neonatal|perinatal) & !adenocarcinoma|diabetes mellitus, adverse reaction (to|caused by) (drugs|anti), ^poisoning & antiasthma, (fetus|newborn|neonate|infant|baby) &
   (affected|effect|of mother|of diabetic), of newborn & !birth, (test|antibody|antigen|serology) negative &
   !arthritis|vasculitis|myasthenia, does not misuse, electrosurg, diathermy, shoulder prosthesis,
   canine|bovine|feline|equine|porcine|caprine|ovine\b|avian sarcoma|of (swine|calves|animals|sheep|cattle)|enzootic &
@@ -27,17 +30,31 @@ doubtful: >-
   ^(suspected|possible|probable|query) & !sars|covid|coronavirus, monitoring, review, refer(r|\b), invit, educat,
   leaflet, advice, counsel, clinic\b, exception, excepted, indicators, plan\b, assessment, scale\b, score\b,
   questionnaire, program, declin, seen (by|in), under care, follow up, screen & !sars|covid, test\b & !confirmed,
-  letter, nurse, service, register, pathway, diet\b & !controlled|on diet, management, check\b, did not attend,
+  letter\b, resolved$, nurse, service, register, pathway, diet\b & !controlled|on diet, management, check\b, did not attend,
   measurement, biopsy, \w+graphy, \w+scopy, provision, ^entire, \w+ectomy,
-  ^(operation|excision|repair|removal|insertion), drugs used, evidence of, study\b, trial\b, at risk, risk to health,
+  ^(operation|excision|repair|removal|insertion), drugs used, evidence of & !organ damage, study\b, trial\b, at risk, risk to health,
   cannot be (assessed|determined), unknown$ & status, staging$, tnm & staging, stage finding, drugs band, quality
   indicator, discuss, planned$|wanted$ & !^pregnant|^pregnancy unplanned|^unplanned preg, awaiting, offered, unable to
   confirm, suspected$ & !sars|covid|coronavirus, not applicable, category finding, uncertain whether benign, audit\b, imaging
-  for, survey for, activity measure, hereditary leiomyomatosis, adenomas? (or|and) adenocarcinoma, neoplasms or
+  for, survey for, activity measure, hereditary leiomyomatosis, \w*(adenoma|osteoma|fibroma|lipoma|papilloma|chondroma|myoma)(s|tous)? (or|and) \w*(carcinoma|sarcoma),
+  parkinsonian (features|facies), (society|association|group) member, antibody level, ineligible, ^resolution of, neoplasms or
   cancers, multidisciplinary, nonpolyposis, ^familial & cancer, skeletal survey, metastasis control, early
   intervention in, refused, not attended, information, benefits, grant\b, claim\b, certificate, plasma protein a\b,
   finding of hiv status, ^symptoms of, ulcer symptoms, thrombolysis in myocardial, severity index, not yet confirmed,
   unconfirmed, (pneumonia|influenza) or (pneumonia|influenza), pneumonia & or chest infection
+# Except these, which are done only for someone who has a lasting illness.
+implied: >-
+  asthma|copd|chronic obstructive|bronchiectasis|cystic fibrosis|diabet|heart failure|atrial fibrillation|coronary heart|ischemic heart|angina|myocardial infarction|hypertension|peripheral (vascular|arterial) disease|aortic aneurysm|stroke|cerebrovascular accident|chronic kidney|ckd\b|dementia|epilepsy|rheumatoid arthritis|hypothyroidism|depression|cancer|hiv\b|human immunodeficiency|chronic hepatitis|schizophrenia|multiple sclerosis|parkinson
+  & review|monitoring|follow up|(management|care|action|exacerbation) plan|self manage|quality indicator|^on\b.* register|rescue pack|(care|clinical) pathway|structured education|active surveillance|patients with|exacerbation|rehabilitation for|on treatment for|treatment (refused|compliance|continued)|impairs|(emergency|urgent) (\w+ )?admission
+  & !suspect|possible|risk of (?!\w*.*exacerb)|high risk|screen|pre ?(diab|hypert)|non ?diab|gestation|pregnan|\w*natal|prevent|deleted|no longer|not indicated|resolved|family|carer|relative|refer|borderline|pneumonia|covid|dialysis|disease risk|caregiver|partner|oscillometric|questionnaire|not required|following treatment|admission to,
+  diabetic & retinopathy|retinal|eye|foot|neuropathy|fundoscopy|erectile|sick day & screen|check|exam|assess|risk|photograph|advice & !suspect|pregnan|non ?diab|no longer|consent|ineligible,
+  asthma (control|trigger|severity), chronic obstructive pulmonary disease (assessment test|severity), three questions & asthma,
+  diabetic (eye|foot|retinopathy) clinic & seen, (initial )?diabetic (assessment|stabilization),
+  cancer detected & !suspect, gleason & score \d|grade group,
+  (aorto)?coronary|femor|popliteal|iliac|aortofemoral|axillo|carotid & bypass|angioplast|stent|endarterectomy|atherectomy
+  & !plan|await|refer|offer|declin|\w+graphy|\w+graphic|vein (stent|thromb)|venous|sapheno femoral|(femoral|iliac|popliteal) vein|cardiopulmonary|assess|ultraso|scan,
+  (aortic|mitral|tricuspid|pulmonary|heart|cardiac|atrioventricular|truncal) valve & replacement|implantation|repair & !plan|await|refer|offer|declin|\w+graphy|assess,
+  aort & aneurysm & repair|replacement|graft|stent & !plan|await|refer|offer|declin|\w+graphy|assess
 past: ^(v )?(past |personal |previous )?history of, ^(v )?h o\b, ^hx\b, resolved$
 
 # Tried in place of the families, for a name that says the illness is past.
@@ -49,36 +66,47 @@ history:
     - Z95.2: valv & replac|prosthe
     - Z95.0: pacemaker, defibrillator
     - Z86.74: cardi\w* arrest
-    - perhaps I50.9: (heart|cardiac) failure
   paralysis:
     - I69.959: hemipleg|hemipar & stroke|cerebrovascular
   stroke:
     - I69.00: subarachnoid hemorrh & !(?<!non )traumatic
     - I69.10: (intra)?(cerebral|cranial) hemorrh & !(?<!non )traumatic, hemorrhagic (stroke|cerebrovascular)
     - I69.30: stroke|cerebrovascular accident|cva\b & with residual
+    - I69.30: stroke & with deficit
     - Z86.73: stroke & !heat, cerebrovascular accident, cva\b, (cerebral|cerebellar|lacunar) infarct
+    - I67.9: cerebrovascular disease, carotid & endarterectomy|stent
   cancer:
     - Z85.6: leukemia, lymphoma, hodgkin, myeloma\b
     - Z85.528: kidney|renal & malignan|carcinoma|cancer
   transplant: &transplant
-    - none: cornea, valve, marrow, stem cell, await, donor, candidate, list\b, planned
-    - Z94.0: kidney|renal & transplant
+    - none: cornea, valve, marrow, stem cell, await, donor & !donor (renal|kidney|liver) transplant, candidate, list\b, planned, hepatocytes, autotransplant
+    - Z94.0: kidney|renal & \w*transplant
     - Z94.4: liver|hepatic & transplant
     - Z94.3: heart & lung & transplant
     - Z94.1: heart|cardiac & transplant
     - Z94.2: lung & transplant
+  # A resolved Condition counts as a comorbidity, and so does a history of an illness that lasts.
   lasting:
-    - perhaps J45.909: asthma
-    - perhaps J44.9: copd, chronic obstructive
-    - perhaps E11.9: diabetes & !gestation|insipidus
-    - perhaps G40.909: epilep
-    - perhaps F03.90: dementia
-    - perhaps M06.9: rheumatoid arthritis, lupus
-    - perhaps K27.9: peptic|gastric|duodenal & ulcer
-    - perhaps N18.9: chronic (kidney|renal)
-    - perhaps K74.60: cirrhosis, liver disease
-    - perhaps I25.10: angina, coronary artery disease, ischemic heart
+    - J45.909: asthma
+    - J44.9: copd, chronic obstructive, bronchiectasis, emphysema & !subcutaneous
+    - E11.9: diabetes & !gestation|insipidus|pre ?diab|pregnan
+    - G40.909: epilep
+    - F03.90: dementia
+    - M06.9: rheumatoid arthritis, systemic lupus
+    - N18.9: chronic (kidney|renal)
+    - K74.60: cirrhosis, chronic liver disease
+    - I50.9: (heart|cardiac) failure
+    - I25.10: angina & !ludwig|vincent, coronary (artery|heart) disease, ischemic heart
+    - I48.91: atrial (fibrillation|flutter)
+    - I10: hypertension & !pulmonary|portal|ocular|intracranial|gestation|pregnan|eclamp|maternal|\w*partum
+    - I73.9: peripheral (vascular|arterial) disease, claudication, aortic aneurysm
+    - E03.9: hypothyroid
+    - F20.9: schizophreni, bipolar, manic depressive
+    - B20: hiv\b|human immunodeficiency & infection & !asymptomatic
     - perhaps B20: hiv\b, human immunodeficiency
+    - perhaps M06.9: lupus
+    - perhaps K27.9: peptic|gastric|duodenal & ulcer
+    - perhaps K74.60: liver disease
 
 families:
   COVID-19:
@@ -94,7 +122,7 @@ families:
   pneumonia:
     - none: interstitial & !plasma cell|infect|viral, organi[sz]ing, eosinophil, lipoid, lipid, cholesterol,
         hypersensitiv, allergic, radiation, chemical, rheumatic, lupus, congenital, nonpneumonic, prenatally, of fetus,
-        cold agglutinin, pneumocystis & choroiditis|extrapulmonary
+        cold agglutinin, pneumocystis & choroid|extrapulmonary
     - J18.9: (pleuro)?(broncho)?pneumonias?\b, legionnaire, pneumocystosis, pneumocystis, (infective|aspiration) pneumonitis,
         pneumonitis & inhalation of (vomit|food|regurg|milk|gastric)
     - perhaps J18.9: pneumonitis, lower respiratory & infect, chest infection, lung & consolidat|infect
@@ -106,7 +134,7 @@ families:
     - C79.9: metasta, secondary (and unspecified )?(malignan|neoplasm|cancer|\w*carcinoma|\w*sarcoma|neuroendocrine|carcinoid),
         carcinomatosis, disseminated (malignan|cancer|\w*carcinoma), malignant (ascites|\w+ effusion),
         krukenberg, (carcinomatous|malignant) meningitis, lymphangitis carcinomatosa, carcinomatous lymphang,
-        pseudomyxoma, stage (4|iv)[abc]?\b & \w*carcinoma|cancer|melanoma|malignan & !\w*lymphoma
+        pseudomyxoma, ^secondary nodes, stage (4|iv)[abc]?\b & \w*carcinoma|cancer|melanoma|malignan & !\w*lymphoma
   cancer:
     - none: cancer (antigen|chemo|phobia), malignant (tertian|multiple sclerosis|edema|catarrh|endocarditis|positional|pyoderma|vasovagal|ventriculitis|myopia),
         malignant (\w+ )?hypertensi, without underlying malignan, lymphoma virus & !leukemia|lymphoma (caused|due), schistosomal, hypergammaglobulinemic purpura,
@@ -116,21 +144,26 @@ families:
         in situ & !melanoma, intraepithelial, intraductal & non ?infiltrating, pre ?(cancer|malignan) & !melanoma,
         non malignant, pseudo ?(lymphoma|tumor|sarcoma)\b, leukemoid, uncertain behavior, low malignant potential, borderline malignancy
     - D03.9: melanoma & in situ, lentigo maligna$
+    - none: glioma inactivated, lymphoma translocation
+    - C76.8: lymphoma kinase & lung
     - C90.00: myeloma(s|tosis|tous)?\b, plasmacytoma, plasma cell (leukemia|neoplasm), kahler
     - C85.90: lymphoma(s|tous)?\b, immunocytoma, hodgkin, mycosis fungoides, sezary, burkitt, waldenstr, macroglobulinemia,
         lymphosarcoma, reticulosarcoma, heavy chain disease, immunoproliferative, malignant histiocytosis,
         letterer, (histiocytic|dendritic cell|mast cell|langerhans cell) sarcoma, reticulosis & malignant|pagetoid,
         malignant mast, aggressive systemic mastocytosis, lymphoid|hem\w+(poietic|logic) & malignan|cancer,
-        angioimmunoblastic, neurolymphomatosis, histiocytic medullary reticulosis, blastic plasmacytoid, disseminated langerhans
+        angioimmunoblastic, neurolymphomatosis, histiocytic medullary reticulosis, blastic plasmacytoid, disseminated langerhans,
+        langerhans (s )?cell histiocytosis, histiocytosis x\b, schuller christian, (mature|precursor) & [bt] cell & neoplasm,
+        lymphomatoid (granulomatosis|papulosis), lethal midline granuloma
     - C95.90: \w*leukemi, (myeloid|granulocytic) sarcoma, chloroma, panmyelosis, erythremi, di guglielmo,
         richter (s )?(syndrome|transform)
     - D46.9: myelodysplas & !spin, refractory (anemia|cytopenia), polycythemia (rubra )?vera, myelofibrosis,
-        myeloproliferative & !transient, 5q & syndrome, myelosclerosis
+        myeloproliferative & !transient, 5q & syndrome, myelosclerosis,
+        essential (hemorrhagic )?thrombocyth, idiopathic thrombocythemia
     - C46.9: kaposi & sarcoma
     - C43.9: melanoma, merkel cell
     - C44.91: basal cell (carcinoma|epithelioma), rodent ulcer, bowen, dermatofibrosarcoma,
-        skin|cutaneous|eyelid|scalp|canthus|pinna|sebaceous|eccrine|apocrine|sweat & \w*carcinoma|malignan|cancer,
-        squamous cell carcinoma of (\w+ )?(face|nose|ear|auricle|forehead|temple|chin|hand|foot|trunk|back|\w+ extremity)
+        skin|cutaneous|eyelid|scalp|canthus|pinna|external ear$|sebaceous|eccrine|apocrine|sweat & \w*carcinoma|malignan|cancer,
+        squamous cell carcinoma of (?!middle)(\w+ )?(face|nose|ear|auricle|forehead|temple|chin|hand|foot|trunk|back|\w+ extremity)
     - C64.9: (?<!adrenal )kidney|renal & \w*carcinoma|malignant (neoplasm|tumor)|cancer|sarcoma & !failure|disease,
         nephroblastoma, wilms, hypernephroma
     - C76.8: \w*carcinom, \w*sarcoma, cancer, malignanc, mesothelioma & !benign, \w+blastoma & !osteob|chondrob|lipob|amelob|hemangiob,
@@ -139,13 +172,16 @@ families:
         neuroendocrine (tumor|neoplasm), linitis plastica, paget & nipple|breast, klatskin, pancoast, hepatoma,
         yolk sac tumor, pulmonary blastoma, pleuropulmonary blastoma, gliomatosis, medulloepithelioma, carcinofibroma, neuroectodermal (tumor|neoplasm), gastrointestinal stromal, ^ca\b, ewing,
         desmoplastic small round, endodermal sinus tumor, mixed germ cell, rhabdoid tumor, polyembryoma, esthesioneuroepithelioma,
-        adamantinoma & bone|tibia|femur, due to malignant neoplas
+        adamantinoma & bone|tibia|femur, due to malignant neoplas, gleason & score \d|grade group, askin tumor, (mullerian|mesodermal) mixed tumor,
+        embryonal (\w+ ){0,3}(tumor|neoplasm), neuroepithelioma\b, stewart treves, paget & mammary & !extra, type c thymoma,
+        immature teratoma, (placental site|epithelioid) trophoblastic tumor, nonsmall cell neoplasm
     - perhaps C76.8 C85.90: neoplas, tumor & !necrosis|lysis, lymphoprolif, mastocytosis, histiocytosis, thymoma, gleason, teratoma,
         hemangioendothelioma, plasma cell (dis|dys), paget & vulva|anal|perianal|skin|extramammary
 
   diabetes:
     - none: "!diabet|n?iddm\\b|t[12]dm\\b|mody\\b|dm\\b, insipidus & !mellitus, pre ?diabet, non ?diabet,
         gestational, bronze, impaired glucose tolerance & !pregestational, (phosphate|renal) diabetes, diabetes mellitus arising in preg"
+    - E11.9: no (\w+ )?diabetic (retin|macul), screen|review|check|monitoring|photograph|education|advice|clinic\b|(foot|eye) exam|foot.* risk|risk level & !ulcer|detected
     - perhaps E11.9: no (\w+ )?diabetic
     - E11.22: chronic (kidney|renal), end stage renal, ckd
     - E11.40: \w*neuropath, nephro, retin, macul, kidney, renal, \w*albuminuria, proteinuria, glomerul, cataract,
@@ -156,12 +192,13 @@ families:
     - E11.9: diabet, n?iddm\b, t[12]dm\b, mody\b, type (1|2|i|ii) dm\b, dm (type|2)
   thyroid:
     - none: transient, pretibial
-    - E03.9: hypothyroid, myxedema\b, cretin, underactive thyroid, iodine deficiency syndrome
+    - E03.9: hypothyroid, myxedema\b, cretin, underactive thyroid, iodine deficiency syndrome, congenital (absence|atrophy) of thyroid,
+        congenital thyroid hypoplasia, (thyrotropin|thyroid stimulating hormone) deficiency
     - perhaps E03.9: dyshormonogen, thyroid hormone resist, hashimoto
   obesity:
     - E66.9: obes & !non obes, pickwick, (body mass index|bmi) [3-7]\d\b & !centile|percentile
   nutrition:
-    - E46: malnutrition & !related diabetes, malnourish, kwashiorkor, marasm, cachexi & !cardiac, emaciat, nutritional wasting, underweight,
+    - E46: malnutrition & !related diabetes|other than malnutrition, malnourish, kwashiorkor, marasm, cachexi & !cardiac, emaciat, nutritional wasting, underweight,
         undernutrition, (abnormal|unintentional|unexplained|excessive|involuntary) weight loss,
         protein (calorie|energy) deficiency, deficiency of macronutrients
     - perhaps E46: weight loss, nutritional (disorder|deficiency), failure to thrive, wasting (syndrome|disease)
@@ -174,16 +211,17 @@ families:
     - E84.9: cystic fibrosis, mucoviscidosis
 
   coronary:
-    - I25.2: old\b|healed|past|previous & myocardi & infarct
+    - I25.2: old\b|healed|past|previous & myocardi & infarct, post (myocardial )?infarct\w* (angina|pericarditis|mural|ventricular|mitral)
+    - I25.10: not resulting in myocardial infarct
     - I21.9: \w*myocardi\w* infarct, infarct & myocard, n?stemi\b, heart attack, infarction of (heart|papillary), microinfarct of heart,
         (subendocardial|q wave|anteroseptal|anterolateral|inferolateral|inferoposterior|atrial) infarct
     - none: ludwig, vincent, streptococcus anginosus, abdominal angina, (intestinal|mesenteric|streptococcal|agranulocytic) angina, bullosa,
-        congenital, anomal, non ?ischemic, coronary sinus
+        congenital, anomal, non ?ischemic, coronary sinus, no myocardial ischemia, without significant
     - I25.5: ischemic & cardiomyopathy
-    - I25.10: angina, preinfarction, coronary|circumflex arter & \w*sclero|athero|disease|disorder|stricture|embol|syndrome|stenosis|occlu|thromb|insuffic|spasm|stent|bypass|calcif, aortocoronary bypass,
+    - I25.10: angina & !antiangina, preinfarction, coronary|circumflex arter & \w*sclero|athero|disease|disorder|stricture|embol|syndrome|steno|angioplast|endarterect|atherect|revascular|occlu|thromb|insuffic|spasm|stent|bypass|calcif, aortocoronary bypass,
         ischemic (heart|myocard), ischemi & myocardi, anginos, ischemic chest pain, (arterio|athero)sclerotic (heart|cardiovascular),
         (single|double|triple|multi) ?vessel disease, cad\b, ihd\b, cardiac syndrome x, impending infarction, subendocardial ischemia,
-        hibernating myocardium, ischemia of & ventricle
+        hibernating myocardium, stunned myocardium, ischemia of & ventricle
   heart failure:
     - none: without (congestive )?(heart|cardiac) failure, abortion, miscarriage, termination
     - I50.9: (heart|cardiac|myocardial|\w*ventricular) failure, cardiac (asthma|insufficiency|decompensation), chf\b, ccf\b,
@@ -193,21 +231,26 @@ families:
   heart muscle:
     - none: ischemic & !non ?ischemic, takotsubo, stress
     - I42.2: hypertrophic & cardiomyopathy|subaortic, endomyocardial fibrosis, endocardial fibroelastosis
-    - I42.9: cardiomyopath, myocardiopath, ventricular dysplasia
+    - I42.9: cardiomyopath, myocardiopath, ventricular dysplasia, ventricular non ?compaction, cardiac amyloidosis
   heart valves:
-    - none: venous|vein|urethra|ileocecal|nasal|shunt, acute|subacute|bacterial|infective & endocarditis
+    - none: venous|vein|urethra|ileocecal|nasal|shunt, acute|subacute|bacterial|infective & endocarditis, fetal, structure$
     - Q23.1: bicuspid aortic, congenital & aortic|mitral & stenosis|insuffic|regurg & !supra|sub
     - Q24.9: congenital & valv|tricuspid|pulmon\w+ stenosis, ebstein & !armanni|pel\b
-    - Z95.2: valve & prosthe|replace|mechanical|xenograft
+    - Q24.9: aortic|mitral|tricuspid|pulmon|atrioventricular|truncal|cardiac & valve|leaflet|cusp|chordae|papillary muscle
+        & absen|agenesis|atresia|accessory|cleft|dysplas|hypoplas|imperforate|overriding|straddling|parachute|double orifice|arcade|(uni|bi|quadri|mono)cuspid|supernumerary|too (long|short) & !acquired|myxomatous|stenosis|regurg,
+        common atrioventricular|truncal & valve & !abscess|endocarditis|replace|repair|thrombosis|stenosis|regurg|prosthe, shone, lutembacher
+    - Z95.2: valve & prosthe|replace|mechanical|xenograft|implantation, history of & valve recipient
     - I35.9: aortic|mitral|tricuspid|pulmonic|pulmonary valv|heart valv & regurg|insuffic|incompeten|prolaps|valv\w* (dis|lesion|scleros|calcif)|disorder of \w+ (and \w+ )?valve,
         (aortic|mitral|tricuspid|pulmonic|valve|valvular) (\w+ )?stenosis, stenosis of \w+ valve, valvular (heart )?disease,
         rheumatic & mitral|aortic|tricuspid|valv, aortic sclerosis, mitral (valve )?annular calcif, multiple valve disease,
-        (diseases|disorders) of & mitral|aortic & valves, pulmonary (stenosis|incompetence) & rheumatic
+        (diseases|disorders) of & mitral|aortic & valves, pulmonary (stenosis|incompetence) & rheumatic, pulmonary regurgitation, mitral restenosis,
+        aortic|mitral|tricuspid|pulmonary|atrioventricular|cardiac & valve|leaflet & calcification|myxo|fibrosis|sclerosis|flail|prolapse|regurgitation|stenosis|repair,
+        valvular sclerosis, polyvalvular, chronic rheumatic endocarditis
     - perhaps I35.9: (aortic|mitral|tricuspid|pulmonary|atrioventricular|truncal|heart) valv & !normal
   other heart disease:
     - I48.91: atrial (fibrillation|flutter), afib\b
     - Q24.9: congenital (\w+ )?(heart|cardiac) & !block, (atrial|ventricular|atrioventricular) septal defect, fallot,
-        transposition of (the )?great, hypoplastic (left|right) heart, truncus arteriosus, double (outlet|inlet),
+        subaortic stenosis & !hypertrophic|acquired|procedure|dynamic, congenital & coronary arter, transposition of (the )?great, hypoplastic (left|right) heart, truncus arteriosus, double (outlet|inlet),
         (tricuspid|pulmonary|mitral) (valve )?atresia, eisenmenger
     - I11.9: hypertensive heart
     - I09.89: rheumatic heart disease & !acute
@@ -222,7 +265,7 @@ families:
   hypertension:
     - none: "!hypertens|htn\\b|high blood pressure, pre ?hypertens, white coat, without (\\w+ )?(diagnosis of )?hypertens,
         (pulmonary|portal|ocular|intracranial|venous|abdominal|portopulmonary) (\\w+ )?hypertens & !systemic,
-        gestational, pregnancy induced, transient, antihypertens, hypertensive (lower esoph|pulmonary|spasm|eye)"
+        gestational, pregnancy induced, transient, antihypertens, borderline hypertens, hypertensive (lower esoph|pulmonary|spasm|eye)"
     - I10: hypertens, htn\b, high blood pressure
   pulmonary circulation:
     - I27.81: chronic & cor pulmonale|pulmonary heart disease, ^cor pulmonale, eisenmenger
@@ -230,16 +273,19 @@ families:
     - I26.99: pulmonary (\w+ )?(\w*embol|infarct|thrombosis), acute cor pulmonale, (embol|thromb)\w+ of (\w+ )?pulmonary arter
     - I28.9: pulmonary (vascular|heart) disease, (disease|disorder) of pulmonary circulation
   arteries:
-    - none: coronary, cerebr, carotid, vertebr, basilar, cranial, retin, pulmonary, congenital, heart, ventric, valv,
-        communicating, berry, bone cyst, arteriovenous, atrial, dementia, sinus of valsalva, micro ?aneurysm, vein, venous & !arterial
+    - none: coronary, cerebr, carotid, vertebr, basilar, (intra)?cranial, retin, pulmonary, congenital, heart, ventric, valv,
+        communicating, berry, bone cyst, arteriovenous, atrial, dementia, sinus of valsalva, micro ?aneurysm, vein, vena cava, venous & !arterial
     - I71.9: aort & \w*aneurysm|dissect|ruptur
+    - Z95.828: femor|popliteal|iliac|iliofemoral|aortofemoral|aortoiliac|axillo & bypass|stent|crossover & !occlu|thromb|stenosis|\w*sclero|sapheno femoral
     - I72.9: \w*aneurysm, dissect & arter
-    - K55.1: chronic & mesenteric|intestin & ischemi|vascular insuff, ischemic colitis & !acute, mesenteric (artery )?(stenosis|angina)
+    - K55.1: chronic & mesenteric|intestin & ischemi|vascular insuff, ischemic colitis & !acute|gangren|fulminant, mesenteric (artery )?(stenosis|angina)
     - I73.9: peripheral (\w+ )?(vascular|arter\w+|angiopathy|circulatory) (\w+ )?(dis|insuff|occlus), claudication & !neurogenic|spinal|jaw,
         (athero|arterio)sclero|atheroma & !nephro|parkinson|cardiovascular, thromboangiitis, buerger, pvd\b, leriche, peripheral (angiopathy|ischemia),
         (limb|extremity|leg|foot|toe) ischemia, ischemi\w+ of (\w+ ){0,2}(limb|extremity|leg|foot|feet|toe), monckeberg,
         ischemic (\w+ )?(ulcer|foot|leg|toe|rest pain), ischemic lower limb, (arterial|artery) (\w+ )?ulcer, stricture of artery,
-        iliac|aortoiliac|femor|popliteal|tibial|peroneal|subclavian|limb|extremity & arter|aortoiliac & stenosis|occlusi
+        iliac|aortoiliac|femor|popliteal|tibial|peroneal|subclavian|limb|extremity & arter|aortoiliac|bypass & stenosis|occlusi, femoral popliteal occlusion,
+        iliac|femor|popliteal|tibial|lower limb & angioplasty|endarterectomy|atherectomy, ischemic (finger|hand|gangrene), peripheral artery spasm,
+        acrocyanosis, erythromelalgia, erythrocyanosis, acroparesthesia
     - I74.3: iliac|femor|popliteal|tibial|brachial|radial|ulnar|peripheral|limb|extremit|leg\b & arter & \w*embol|thromb
     - I77.1: renal artery stenosis
     - perhaps I73.9: gangrene & !appendi|hernia|gall|gas, arterial (disease|insufficiency|occlus), vascular disease,
@@ -248,13 +294,14 @@ families:
   stroke:
     - none: (?<!non )traumatic, (head|brain|birth|intracranial) (injury|trauma), following injury, wound, fracture, contusion,
         (heat|sun) ?stroke, spleen, of spine, ischio, acute cerebellar syndrome, of prematurity, in fetus,
-        stroke (volume|like|index), spinal|cord & !cerebr, congenital, malformation & !hemorrh|ruptur
+        stroke (volume|like|index), spinal|cord & !cerebr, congenital & !ruptur, malformation & !hemorrh|ruptur
     - I60.9: subarachnoid (\w+ )?(hemorrh|bleed|hematoma), hemorrhage (of|in|into) subarachnoid, ruptur & !non ?ruptur|unruptur & aneurysm & cerebr|berry|cranial|communicating|basilar
     - I62.00: subdural & hemorrh|hematoma|bleed
     - I61.9: (intra)?(cerebral|cranial|cerebellar|pontine|thalamic|ventricular|parenchymal) (\w+ )?(hemorrhage|hematoma|bleed),
         (brain|brain stem|basal ganglia|lobar|cortical|subcortical|putamen|capsule|lacunar|bulbar|extradural|epidural) (hemorrhage|hematoma),
-        hemorrhagic (stroke|cerebrovascular), intracerebellar & hemorrh, (hemorrhage|hematoma) (of|in|into) (\w+ ){0,2}(brain|intracerebr|cerebr|cerebell|pons|thalam|basal gang|medulla obl),
+        hemorrhagic (stroke|cerebrovascular), intracerebellar & hemorrh, (hemorrhage|hematoma) (of|in|into) (\w+ ){0,2}(brain|intracerebr|cerebr|cerebell|pons|thalam|basal gang|medulla obl|putamen|caudate|globus pall),
         (basilar|cerebromeningeal) hemorrhage
+    - I67.9: stroke & transient ischemic|tia\b, carotid|vertebral arter & endarterectomy|angioplasty|stent, subcortical leukoencephalopathy
     - I69.359: hemipleg|hemipar|monopleg|paralys & stroke|cerebrovascular accident|cva\b|infarct
     - I69.959: hemipleg|hemipar|monopleg|paralys & cerebrovascular
     - I63.9: stroke, cerebrovascular accident, cva\b, infarction of optic (radiation|tract), lateral medullary syndrome, wallenberg,
@@ -272,7 +319,8 @@ families:
     - G30.9: alzheimer & !non alzheimer|alzheimer like
     - G31.83 F02.80: lewy bod
     - G31.09 F02.80: frontotemporal (lobar )?(dementia|degeneration), pick (s )?disease & !niemann, semantic dementia
-    - F03.90: dementia, presbyophrenia
+    - G31.1: senile degeneration of brain
+    - F03.90: dementia, presbyophreni
     - perhaps F03.90: amnes(t)?ic (disorder|syndrome), creutzfeldt, prion, progressive & aphasia, cognitive (impair|declin|disorder), neurocognitive, memory (loss|impair), senil & brain|confus|psycho,
         frontal lobe degeneration, posterior cortical atrophy, subcortical leukoencephalopathy, spongiform encephalopathy, korsako
   paralysis:
@@ -288,7 +336,8 @@ families:
     - none: non ?epileptic, pseudo ?seizure, dissociative, psychogenic, eclamp
     - perhaps G40.909: epileptiform
     - G40.909: epilep, seizure disorder, lennox, dravet, west syndrome, infantile spasm, (petit|grand) mal, lafora, unverricht,
-        landau kleffner, jeavons, myoclonia with absences, myoclonus with absences,
+        landau kleffner, jeavons, myoclonic encephalopathy, hypsarrhythmia, salaam attack, rasmussen syndrome, kozhevnikow, ohtahara,
+        seizures a (day|week|month|year), daily seizures, myoclonia with absences, myoclonus with absences,
         (partial|focal|absence|myoclonic|atonic|recurrent|refractory|intractable|lobe) (\w+ ){0,2}seizure
     - R56.9: seizure, convulsion
   motor neurones:
@@ -316,17 +365,18 @@ families:
     - perhaps G35: encephalopathy & !hepatic|hypertensive, neurologic\w* (disorder|disease), (disorder|disease) of (\w+ )?(nervous system|brain)
 
   asthma:
-    - J45.909: asthma(s|tic|ticus)?\b & !cardiac asthma|asthma mixture, reactive airways? disease, exercise induced bronchospasm
+    - J45.909: asthma(s|tic|ticus)?\b & !cardiac asthma|asthma mixture, reactive airways? disease, allergic bronchitis, aspirin exacerbated respiratory, exercise induced bronchospasm
   lungs:
     - J44.9: chronic obstructive & !filaria|pyelo|\w*nephr|uropathy, copd, coad\b, chronic (\w+ )?(tracheo)?bronchitis, chronic air(way|flow)s? (obstruct|limit), bronchiectas,
         emphysema & !subcutaneous|surgical|traumatic|mediastin|interstitial|compensatory|orbit|conjunct|cystitis|pyel|cholecyst|gastritis|vagin|congenital,
-        obstructive (lung|pulmonary|airways?) disease, bronchiolitis obliterans & !organi, obliterative bronchiolitis, swyer james, macleod
+        obstructive (lung|pulmonary|airways?) disease, bronchiolitis obliterans & !organi, obliterative bronchiolitis, swyer james, macleod, vanishing lung
     - J40: ^(catarrhal )?bronchitis$, ^tracheobronchitis$
     - J64: pneumoconiosis, asbestosis, \w*silicosis, berylliosis, byssinosis, anthracosis, bagassosis, stannosis, pulmonary siderosis,
         (farmer|fancier|furrier|worker|breeder|handler|stripper|humidifier)s? (s )?lung, (fancier|flax dresser)s? (s )?disease, sequoiosis,
-        hypersensitivity pneumonitis, allergic alveolitis, suberosis,
+        hypersensitivity pneumonitis, allergic alveolitis, suberosis, aluminosis, cannabinosis, (washer|taker)s (s )?(lung|disease), mill fever,
+        bauxite|graphite & fibrosis,
         radiation & fibrosis & lung|pulmonary, chronic & chemical|fumes & respiratory|lung|pulmonary
-    - J84.10: (pulmonary|lung) fibrosis, fibrosis of (\w+ )?lung, interstitial (lung|pulmonary) dis, fibrosing alveolitis,
+    - J84.10: (pulmonary|lung) fibrosis, fibrosis of (\w+ )?lung, interstitial (lung|pulmonary) dis, rheumatoid (lung|disease of lung), fibrosing alveolitis,
         interstitial pneumon & !plasma cell|acute|viral, organi[sz]ing pneumonia, alveolar (proteinosis|microlithiasis), lymphangioleiomyomatosis,
         sarcoidosis & lung|pulmonary, chronic & respiratory failure, pulmonary hemosiderosis
     - J44.9: chronic (lung|pulmonary|respiratory) (disease|disorder), chronic (disease|disorder) of (lung|respiratory)
@@ -348,12 +398,13 @@ families:
     - K72.10 K74.60: decompensated|portal hypertensi|varic & cirrho
     - K72.10: chronic (hepatic|liver) failure, end stage liver, decompensated & liver, portal hypertensi, varic|varix & \w*esophag|gastric & !downhill
     - K76.7: hepatorenal (syndrome|failure), hepatic veno ?occlusive
+    - K70.40: alcoholic (hepatic|liver) failure
     - K72.90: (hepatic|liver) failure
     - K75.4: autoimmune (chronic active )?hepatitis
     - K70.10: alcoholic hepatitis
     - K74.60: cirrho & !lung|without liver cirrhosis, (hepatic|liver) (fibrosis|sclerosis), (fibrosis|sclerosis) of (the )?liver, portal fibrosis, chronic passive congestion of liver,
         primary biliary cholangitis, chronic (\w+ ){0,3}hepatitis,
-        hepatitis & chronic, alcoholic (\w+ )?(liver|hepat), steatohepatitis, fatty (change of )?liver & !pregnan, steatosis of liver, hepatic steatosis,
+        hepatitis & chronic|carrier, periportal fibrosis, alcoholic (\w+ )?(liver|hepat), steatohepatitis, fatty (change of )?liver & !pregnan, steatosis of liver, hepatic steatosis,
         steatotic liver, n(ash|afld)\b, chronic (\w+ )?(liver|hepatic) (disease|disorder), autoimmune (liver|hepatitis), hepatopulmonary,
         ^(liver|hepatic) (disease|disorder)$, ^(disease|disorder) of liver$
     - perhaps K74.60: hepatitis & !acute|hepatitis [ae]\b, (liver|hepatic) (disease|disorder|damage|dysfunction), (disease|disorder) of liver, sclerosing cholangitis
@@ -370,8 +421,9 @@ families:
     - N18.5: end stage (renal|kidney), ckd|chronic (kidney|renal) & (stage |g)(4|5|iv|v)(a\d)?\b & !stage 1
     - N18.2: ckd|chronic (kidney|renal) & (stage |g)(1|2|i|ii)(a\d)?\b & !through
     - N18.9: ckd, chronic (kidney|renal) (disease|failure|impair|insuffic|disorder), (renal|kidney) failure, uremi & !hemolytic
+    - N18.9: \w*dialysis & (fistula|graft|vascular access|peritonitis) & aneurysm|thrombosis|stenosis|occlusion|infection|hemorrhage|rupture|peritonitis
     - N03.2: chronic & \w*nephriti & !pyelo|interstitial|tubul, (membranous|membranoproliferative|mesangiocapillary|crescentic) (\w+ )?(glomerulo)?neph,
-        dense deposit, renal osteodystrophy
+        dense deposit, renal osteodystrophy, renal dwarfism
     - perhaps N18.4: (kidney|renal) (disease|disorder|impair|insuffic), (disease|disorder) of kidney, \w*nephropathy, \w*nephritis & !pyelo, glomerulosclerosis, nephrotic, polycystic kidney
   dialysis:
     - none: retina, irido, cyclo, not on, without, pre ?dialysis, prepar
@@ -420,11 +472,11 @@ families:
     - perhaps F19.20: (cocaine|cannabis|opioid|hallucinogen|inhalant|stimulant|am(ph|f)etamine) & induced|intoxication|caused by, drug user, illicit, injects drugs
   mood and psychosis:
     - none: st (segment )?depress, (respiratory|marrow|myocardial|nervous system|cerebral|congenital) depress,
-        insight & neurotic, defense mechanism, fracture, personality, schizotypal,
+        insight & neurotic, defense mechanism, fracture, personality, schizotypal, phencyclidine, (cannabis|cocaine|amphetamine|hallucinogen) delusional,
         (drug|alcohol|substance|cannabis|cocaine|amphetamine|steroid|opioid|sedative|anxiolytic|hallucinogen|stimulant|inhalant) induced, caused by, (?<!non )organic, dementia,
         post ?(partum|natal) & !onset, puerperal
     - F20.9: schizophren, schizoaffective, psychos[ie]s & !depress|alcohol|korsako, psychotic\b & !depress|non ?psychotic|without, delusion(al)? disorder, bipolar\b & !prosthe|component|cell|fetus|cauter|coagul|electrode|forceps|lead\b|pacemaker|arthroplasty, oneirophrenia, bouffee delirante, mani(a|c)\b,
-        hypomani, paranoi\w+ (disorder|state|reaction), ^paranoia, paraphrenia, ^mood disorder$
+        hypomani, capgras, cotard, erotomania, folie a, paranoi\w+ (disorder|state|reaction), ^paranoia, paraphrenia, ^mood disorder$
     - F32.5: depress & remission
     - F32.9: depressi(on|ve), with depressed mood, dysthymi, melanchol, seasonal affective
 

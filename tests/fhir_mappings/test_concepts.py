@@ -134,6 +134,21 @@ def test_a_name_suggests_none(name):
         ("Pneumocystis jirovecii choroiditis", "pneumonia"),
         ("Delirium not superimposed on dementia", "charlson_dementia"),
         ("Does not misuse drugs", "elixhauser_drugs"),
+        ("Hereditary breast and ovarian cancer syndrome", "charlson_cancer"),
+        ("[M]Osteomas and osteosarcomas", "charlson_cancer"),
+        ("Alzheimer's disease society member", "charlson_dementia"),
+        (
+            "Coronary thrombosis not resulting in myocardial infarction",
+            "charlson_myocardial_infarction",
+        ),
+        ("Intracranial aneurysm", "elixhauser_peripheral_vascular"),
+        ("Referral to heart failure clinic", "charlson_heart_failure"),
+        ("Diabetes screening", "diabetes"),
+        ("High risk of diabetes mellitus annual review", "diabetes"),
+        ("Diabetic retinopathy screening", "charlson_complicated_diabetes"),
+        ("Pregnancy advice for patients with epilepsy", "pregnancy"),
+        ("Coronary artery bypass graft operation planned", "coronary_disease"),
+        ("Asthma resolved", "asthma"),
     ],
 )
 def test_a_name_that_only_looks_like_an_illness_is_not_counted_as_it(name, group):
@@ -141,6 +156,27 @@ def test_a_name_that_only_looks_like_an_illness_is_not_counted_as_it(name, group
     assert not any(group in each for each in counted)
     listed = (concept for concept in CONCEPTS if concept.display == name)
     assert not any(group in groups("snomed", concept.code) for concept in listed)
+
+
+@pytest.mark.parametrize(
+    ("name", "group"),
+    [
+        ("Asthma annual review", "asthma"),
+        ("Diabetic retinopathy screening", "charlson_diabetes"),
+        ("Heart failure monitoring first letter", "charlson_heart_failure"),
+        ("Coronary artery bypass grafting", "coronary_disease"),
+        ("History of hypertension", "elixhauser_hypertension"),
+        ("Letterer-Siwe disease", "charlson_cancer"),
+        (
+            "High risk proliferative retinopathy due to diabetes mellitus",
+            "charlson_complicated_diabetes",
+        ),
+    ],
+)
+def test_a_concept_that_implies_a_lasting_illness_counts_as_it(name, group):
+    listed = [concept for concept in CONCEPTS if concept.display == name]
+    assert listed
+    assert all(group in groups("snomed", concept.code) for concept in listed)
 
 
 @pytest.mark.parametrize(
