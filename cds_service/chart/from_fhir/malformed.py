@@ -4,7 +4,12 @@ from functools import cache, partial
 
 from cds_service.chart.from_fhir.conditions import all_groups, classify, possible_groups
 from cds_service.chart.from_fhir.guesses import find_target, observed_inputs
-from cds_service.chart.from_fhir.procedures import SUPPORT, care_groups, may_be_support
+from cds_service.chart.from_fhir.procedures import (
+    SUPPORT,
+    care_groups,
+    may_be_support,
+    named_support,
+)
 from cds_service.chart.from_fhir.reader import Reader, hides_nothing
 from cds_service.chart.gaps import ANY_TIME, SETTING
 from cds_service.chart.inputs.infusion_rates import DRUGS
@@ -53,7 +58,7 @@ def _might_be(reader: Reader, kind: str, name: Name) -> frozenset[str]:
             return possible_groups(reader, concept) if groups is None else groups
         case "Procedure":
             support = (
-                not intact or mappings.answer(SUPPORT, keys) or may_be_support(reader, concept)
+                not intact or named_support(reader, concept) or may_be_support(reader, concept)
             )
             return care_groups(reader, concept) | ({SUPPORT} if support else set())
         case "MedicationAdministration":

@@ -5,17 +5,19 @@ from functools import cache, partial
 
 from cds_service.chart.from_fhir.guesses import is_nameless, misfiled
 from cds_service.chart.from_fhir.reader import Reader, plain, texts
-from cds_service.chart.from_fhir.shapes import UNMAPPED
+from cds_service.chart.from_fhir.shapes import NOT_EXACT, UNMAPPED
 from cds_service.chart.from_fhir.treatments import when_given
 from cds_service.chart.model import DAY, Diagnosis, Reading, by_time, without_crowds
 from cds_service.chart.oxygen import SOURCES
 from cds_service.fhir.resources import Concept, Procedure
+from fhir_mappings.procedure_codes import INTUBATION, SOME_SUPPORT, procedure_meaning
 
 SUPPORT = "oxygen_support"
 CARE_GROUPS = frozenset(
     {"comfort_care", "palliative_care", "dialysis", "pregnancy_end", "postpartum"}
 )
 """The groups that a Procedure can show. A comorbidity needs a Condition."""
+_NO_ANSWER = (INTUBATION, SOME_SUPPORT, "none")
 _SOUNDS_LIKE_SUPPORT = re.compile(
     r"\b(ventilat(ion|or)|high.?flow|[bc]i?pap|ecmo|membrane oxygenation)\b|beatmung"
     r"|\b(oxygen|o2) (therapy|administration|via|by)\b",
@@ -64,6 +66,7 @@ def may_be_support(reader: Reader, concept: Concept | None) -> bool:
     return bool(
         (_SOUNDS_LIKE_SUPPORT.search(names) and not _BUT_IS_NOT.search(names))
         or reader.mappings.answer(SUPPORT, misfiled(reader, concept, "snomed"))
+        or SOME_SUPPORT in _coded_meanings(reader, concept)
         or is_nameless(reader, concept)
     )
 
@@ -71,7 +74,20 @@ def may_be_support(reader: Reader, concept: Concept | None) -> bool:
 def _is_intubation(reader: Reader, concept: Concept | None) -> bool:
     names = " ".join(texts(concept)).lower()
     named = "intubation" in names and not _BUT_IS_NOT.search(names)
-    return named and not any(map(reader.mappings.is_off, reader.keys(concept)))
+    named = named and not any(map(reader.mappings.is_off, reader.keys(concept)))
+    return named or INTUBATION in _coded_meanings(reader, concept)
+
+
+def _coded_meanings(reader: Reader, concept: Concept | None) -> list[str]:
+    meanings = list(filter(None, map(procedure_meaning, reader.codes(concept))))
+    return [] if meanings and any(map(reader.mappings.is_off, reader.keys(concept))) else meanings
+
+
+def named_support(reader: Reader, concept: Concept | None) -> str | None:
+    """The answer of `oxygen_support` that a Procedure's code or device stands for."""
+    mappings = reader.mappings
+    coded = (each for each in _coded_meanings(reader, concept) if each not in _NO_ANSWER)
+    return mappings.answer(SUPPORT, reader.keys(concept)) or next(coded, None)
 
 
 def _doubt_earlier_oxygen(reader: Reader, intubation: Procedure) -> None:
@@ -102,12 +118,12 @@ def _support(
 
     German records give every kind of ventilation one category, so that counts only alone.
     """
-    mappings, bounds = reader.mappings, reader.mappings.inputs[SUPPORT].bounds
+    bounds = reader.mappings.inputs[SUPPORT].bounds
     for concepts in ((code, *(devices or ())), (category,)):
         found = [
             (answer, next(iter(texts(concept)), None))
             for concept in concepts
-            if (answer := mappings.answer(SUPPORT, reader.keys(concept)))
+            if (answer := named_support(reader, concept))
         ]
         if found:
             return max(found, key=lambda each: (bounds(each[0])[0], -bounds(each[0])[1]))
@@ -121,6 +137,16 @@ def _read_support(reader: Reader, procedure: Procedure, answer: str, label: str 
         reading = Reading(SUPPORT, start, *bounds, procedure.source, label, end=end, answer=answer)
         # With no period, it says no more than a device charted at that time.
         (chart.procedures if end else chart.readings.setdefault(SUPPORT, [])).append(reading)
+        if not end:
+            _doubt_that_days_oxygen(reader, procedure)
+
+
+def _doubt_that_days_oxygen(reader: Reader, procedure: Procedure) -> None:
+    """Billing gives only a date, so ventilation may have begun after the morning's room air."""
+    first, last = reader.span(procedure.performedDateTime) or (0, 0)
+    newest = (r for i in SOURCES for r in reader.chart.newest(i, last, first))
+    if first < last and any(reading.time > first for reading in newest):
+        reader.set_aside(procedure.source, NOT_EXACT, {SUPPORT}, (first, last))
 
 
 def _read_care(reader: Reader, procedure: Procedure, groups: frozenset[str]) -> None:

@@ -45,6 +45,7 @@ from fhir_mappings.mappings import Target
 
 DELIVERY = "delivery_date"
 UNMAPPED = "its code is not mapped"
+NOT_EXACT = "its time is not exact, so it may be the newest"
 UNNAMED = "its code is unreadable, or under the wrong system"
 _DEVICE = Concept()
 """Stands for the code of a device that an extension names."""
@@ -150,9 +151,8 @@ class Shapes:
             others = times[reading.input]
             later = bisect_right(others, reading.time)
             if later < len(others) and others[later] <= latest:
-                reason = "its time is not exact, so it may be the newest"
                 doubt = others[later], latest
-                self.reader.set_aside(reading.source, reason, {reading.input}, doubt)
+                self.reader.set_aside(reading.source, NOT_EXACT, {reading.input}, doubt)
 
     def set_aside_guesses(self) -> None:
         """Call last. Each is a gap, unless it only repeats a reading of the same instant: EHRs
