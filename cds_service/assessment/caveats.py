@@ -76,8 +76,7 @@ def _caveat(
     `worsening` is the urgency of the most urgent deterioration score. If NEWS2 is 7, which is
     `critical`, a low mortality score is withheld because "deterioration risk is raised now".
     """
-    rates = result.definition.rates
-    if not (result.tiers or (rates and rates.by_score)):
+    if not _states_a_risk(result):
         return None
     # A triage score can send a patient home, so less is needed to doubt it.
     outranking = URGENCY["warning" if _topic(result) == "triage" else "critical"]
@@ -88,6 +87,16 @@ def _caveat(
         or _about_the_record(snapshot, result)
         or _about_other_gaps(snapshot, results, findings, outranking)
     )
+
+
+def may_be_withheld(result: Result) -> bool:
+    """Whether anything else about the patient could change how this result is reported."""
+    return not result.raised and _states_a_risk(result)
+
+
+def _states_a_risk(result: Result) -> bool:
+    rates = result.definition.rates
+    return bool(result.tiers or (rates and rates.by_score))
 
 
 def _topic(result: Result) -> str | None:

@@ -34,8 +34,8 @@ from cds_service.fhir.resources import (
 )
 from cds_service.site.site import Site
 
-RESOURCES_IN_MEMORY = 100_000
-"""About 50 MB. The more are gathered, the fewer pieces each patient is stored in."""
+RESOURCES_IN_MEMORY = 50_000
+"""About 25 MB. The more are gathered, the fewer pieces each patient is stored in."""
 _SCHEMA = """
     CREATE TABLE pieces (patient TEXT, lines BLOB);
     CREATE INDEX by_patient ON pieces (patient);

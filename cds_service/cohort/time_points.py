@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from cds_service.assessment.assess import score_patient
+from cds_service.assessment.caveats import may_be_withheld
 from cds_service.chart.snapshot import Snapshot
 from cds_service.cohort.stay import CohortStay
-from cds_service.scores.population import refusal
 from cds_service.scores.result import NotScored, Result
 from cds_service.scores.score import Score
 from cds_service.site.site import Site
@@ -15,16 +15,16 @@ from cds_service.site.site import Site
 def results_at_time_points(
     stay: CohortStay, scores: Sequence[Score], site: Site
 ) -> dict[str, Result | NotScored]:
-    """By score id. Each instant is assessed once, with only the scores that matter there."""
+    """By score id. An instant is assessed only if that could change a result, and only once."""
     results: dict[str, Result | NotScored] = {}
-    due: defaultdict[float, set[str]] = defaultdict(set)
+    to_assess: defaultdict[float, set[str]] = defaultdict(set)
     for score in scores:
-        definition, snapshot = score.definition, stay.snapshot(score.definition)
-        if score.configured and not refusal(definition, snapshot):
-            due[stay.time_point(definition)].add(definition.id)
-        else:
-            results[definition.id] = score.run(snapshot)
-    for ids in due.values():
+        definition = score.definition
+        result = results[definition.id] = score.run(stay.snapshot(definition))
+        # The assessment can only withhold a low tier, or choose between two SpO2 scales.
+        if isinstance(result, Result) and (may_be_withheld(result) or score.scale_2):
+            to_assess[stay.time_point(definition)].add(definition.id)
+    for ids in to_assess.values():
         needed = [s for s in scores if s.definition.id in ids or bears_on_others(s)]
         snapshot = stay.snapshot(next(s.definition for s in needed if s.definition.id in ids))
         results |= {i: each for i, each in results_at(snapshot, needed, site).items() if i in ids}

@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -15,11 +16,14 @@ from msgspec import Raw, Struct
 
 from cds_service.fhir.decode import DECODE_ERRORS, Page
 from cds_service.fhir.errors import BadInput, TooLarge
-from cds_service.fhir.record import Record
+from cds_service.fhir.record import Record, require_mostly_r4
 
 MAX_DOCUMENT = 256 * 2**20
 """Bytes of one JSON value, which must fit in memory. NDJSON has no limit but this, per line."""
-BATCH_BYTES = 2**20
+BATCH_BYTES = 2**18
+"""Few enough that a batch and its resources stay in the processor's cache."""
+ENOUGH_TO_JUDGE_VERSION = 1000
+"""Resources of another FHIR version. With fewer, the rest of the file may yet outnumber them."""
 TOO_DEEP = "The JSON is nested too deeply."
 LINE_SUFFIXES = (".ndjson", ".jsonl")
 
@@ -48,12 +52,17 @@ def fhir_values(data: bytes) -> Values | None:
 
 
 def read_values(values: Iterable[bytes | Raw]) -> Record:
+    record = _read_any_version(values)
+    record.require_r4()
+    return record
+
+
+def _read_any_version(values: Iterable[bytes | Raw]) -> Record:
     record = Record()
     try:
         Page(record).read_each(values)
     except RecursionError as error:
         raise BadInput(TOO_DEEP) from error
-    record.require_r4()
     return record
 
 
@@ -77,11 +86,17 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
 def stream_records(path: Path, advance: Callable[[int], object]) -> Iterator[Record]:
     """A file in batches, so that memory stays flat. `advance` is told of the bytes done."""
     with _opened(path) as (file, stream):
-        done = 0
+        done, in_r4, other_versions = 0, Counter[type](), Counter[tuple[type, str]]()
         for values in _line_batches(stream) if _kind(path) in LINE_SUFFIXES else _one_batch(stream):
-            yield read_values(values)
+            record = _read_any_version(values)
+            in_r4 += record.counts()
+            other_versions += record.other_versions
+            if other_versions.total() >= ENOUGH_TO_JUDGE_VERSION:
+                require_mostly_r4(other_versions, in_r4)
+            yield record
             advance(file.tell() - done)
             done = file.tell()
+        require_mostly_r4(other_versions, in_r4)
 
 
 def _one_batch(stream: IO[bytes]) -> Iterator[Values]:
@@ -102,7 +117,7 @@ def _line_batches(stream: IO[bytes]) -> Iterator[list[bytes]]:
 
 def _whole(stream: IO[bytes]) -> bytes:
     chunks, size = [], 0
-    while chunk := stream.read(16 * BATCH_BYTES):
+    while chunk := stream.read(2**24):
         chunks.append(chunk)
         if (size := size + len(chunk)) > MAX_DOCUMENT:
             raise TooLarge(f"It is over {MAX_DOCUMENT // 2**20} MB.")

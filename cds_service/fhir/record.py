@@ -89,11 +89,20 @@ class Record:
                     ids.append(other)
         return ids[1:]
 
+    def counts(self) -> Counter[type]:
+        """How many resources of each type were read."""
+        return Counter({kind: len(resources) for kind, resources in self.resources.items()})
+
     def require_r4(self) -> None:
-        """One odd resource is rejected alone. When most of a type are odd, the server is."""
-        for (kind, version), count in self.other_versions.items():
-            if count > len(self.resources[kind]):
-                raise WrongVersion(
-                    f"The {kind.__name__} resources are FHIR {version}. "
-                    "This service reads FHIR R4 only: use the server's R4 endpoint."
-                )
+        if self.other_versions:
+            require_mostly_r4(self.other_versions, self.counts())
+
+
+def require_mostly_r4(other_versions: Counter[tuple[type, str]], in_r4: Counter[type]) -> None:
+    """One odd resource is rejected alone. When most of a type are odd, the server is."""
+    for (kind, version), count in other_versions.items():
+        if count > in_r4[kind]:
+            raise WrongVersion(
+                f"The {kind.__name__} resources are FHIR {version}. "
+                "This service reads FHIR R4 only: use the server's R4 endpoint."
+            )

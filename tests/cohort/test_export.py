@@ -198,6 +198,7 @@ def test_order_files_and_workers_make_no_difference(tmp_path, monkeypatch):
     (folder / "manifest.json").write_text('{"output": []}')
     monkeypatch.setattr("cds_service.fhir.documents.BATCH_BYTES", 500)
     monkeypatch.setattr("cds_service.cohort.export.CHUNK_BYTES", 1)
+    monkeypatch.setattr("cds_service.cohort.export.RESOURCES_IN_MEMORY", 7)
     rows, notes = batch(tmp_path, folder)
     assert rows == expected
     assert "not FHIR, so left out (1, such as manifest.json)" in notes
@@ -229,6 +230,15 @@ def test_nothing_is_dropped_silently(tmp_path):
         "Patient: has no emergency or inpatient stay, so left out (1, such as Patient/visitor)",
     ):
         assert note in notes
+
+
+def test_the_fhir_version_is_judged_over_the_whole_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("cds_service.fhir.documents.BATCH_BYTES", 1)
+    older = observation("spo2", 90, context={"reference": "Encounter/a"})
+    _, notes = batch(tmp_path, [older, *stay()])
+    assert "Observation: malformed, so left out (1," in notes
+    (data := tmp_path / "older.ndjson").write_text(ndjson([patient(), older]))
+    assert "reads FHIR R4 only" in invoke("batch", data, "--out", tmp_path / "a.csv").stderr
 
 
 def test_a_cut_off_file_fails_the_run(tmp_path):
