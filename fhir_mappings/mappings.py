@@ -32,6 +32,9 @@ Slot = tuple[str, ...]
 """What a row decides. A later row in the same slot replaces an earlier one."""
 
 LONGEST_ICD_CODE = 7
+_CATEGORY = len("E11")
+_DELIRIUM = "icd10cm", "F05"
+"""A whole code. Quan's list has F05.1 under it, which exists only in WHO's edition."""
 _NO_CONCEPTS = ConceptList(b"", "")
 _EXTENDS = {"icd10am": "icd10"}
 """Australia's edition adds codes that mean something else in WHO's and Germany's."""
@@ -141,6 +144,15 @@ class Mappings:
             return self.diagnoses.get(key)
         found = _icd_groups(self.diagnoses, self.exceptions, key)
         return found if found or key in self.diagnoses or could_be_icd(system, code) else None
+
+    def narrower_groups(self, key: Key) -> frozenset[str]:
+        """For a bare ICD category, the groups of the codes under it: E11 may be E11.9 or E11.2."""
+        system, code = key
+        if system not in ICD_SYSTEMS or len(code) != _CATEGORY or key == _DELIRIUM:
+            return frozenset()
+        systems = system, _EXTENDS.get(system)
+        under = (k for k in self.diagnoses if k[1].startswith(code) and k[0] in systems)
+        return frozenset().union(*(self.groups((system, k[1])) or () for k in under))
 
     def possible_groups(self, keys: Iterable[Key]) -> frozenset[str]:
         """The groups that a diagnosis could be in, when `groups` knows none of its codes.

@@ -22,6 +22,7 @@ MOST_GUESSES = 500
 NO_PROBLEMS = "NO-KNOWN-PROBLEMS"
 """How the International Patient Summary says that a problem list is empty."""
 UNCLASSIFIED = "no table knows its code"
+ONLY_A_CATEGORY = "its code is a category, whose codes are in different groups"
 _EPISODES = ACUTE | {"pregnancy"}
 """The groups that count only for a time, and so need a date."""
 _NEED_EVIDENCE = _EPISODES | {"pregnancy_end", "postpartum", "hypercapnic_failure"}
@@ -41,8 +42,8 @@ def read_conditions(reader: Reader) -> None:
     """Call after the encounters, which date the Conditions that have no date of their own."""
     chart, span = reader.chart, reader.span
     starts = {visit.id: visit.start for visit in reversed(chart.visits)}
-    classified: Memo[Concept | None, tuple[frozenset[str] | None, str]]
-    classified = Memo(partial(reader.meaning, classify))
+    classified: Memo[Concept | None, tuple[frozenset[str] | None, str, frozenset[str]]]
+    classified = Memo(partial(reader.meaning, _classify_with_doubts))
     standings: Memo[_Statuses, _Standing] = Memo(lambda said: _standing(reader, *said))
     guesses: dict[Concept | None, frozenset[str]] = {}
 
@@ -58,12 +59,12 @@ def read_conditions(reader: Reader) -> None:
         refusal, confirmed, resolved = standings[said]
         recorded = span(each.recordedDate) if each.recordedDate else None
         dated = span(each.onsetDateTime or _either_end(each.onsetPeriod)) or recorded
-        groups, code = classified[each.code]
+        groups, code, undecided = classified[each.code]
         if dated is None:
             start = starts.get(reader.record.id_of(each.encounter, Encounter) or "")
             dated = None if start is None else (start, start)
         if refusal or each.modifierExtension:
-            hidden = might_be(each.code) if groups is None else groups
+            hidden = might_be(each.code) if groups is None else groups | undecided
             reader.set_aside(each.source, refusal or MODIFIED, hidden, dated or ANY_TIME)
             continue
         if groups is None and (hidden := might_be(each.code)):
@@ -72,6 +73,8 @@ def read_conditions(reader: Reader) -> None:
         elif not dated and groups and resolved is None and (hidden := groups & _EPISODES):
             reason = "no date, so it may or may not be active"
             reader.set_aside(each.source, reason, hidden, _until_abated(reader, each))
+        if undecided and confirmed:
+            reader.set_aside(each.source, ONLY_A_CATEGORY, undecided, dated or ANY_TIME)
         known = dated[0] if dated else -inf
         if recorded and recorded[0] > known:
             known = recorded[0]
@@ -143,6 +146,18 @@ def classify(reader: Reader, concept: Concept | None) -> tuple[frozenset[str] | 
     found = [groups for key in keys if (groups := reader.mappings.groups(key)) is not None]
     name = "|".join(codes[0]) if codes else "".join(texts(concept)[:1])
     return frozenset().union(*found) if found else None, name
+
+
+def _classify_with_doubts(
+    reader: Reader, concept: Concept | None
+) -> tuple[frozenset[str] | None, str, frozenset[str]]:
+    """Also the further groups that it may be in, if all its known codes are bare ICD categories."""
+    groups, name = classify(reader, concept)
+    mappings = reader.mappings
+    known = [key for key in reader.codes(concept) if mappings.groups(key) is not None]
+    narrower = list(map(mappings.narrower_groups, known))
+    undecided = frozenset[str]().union(*narrower) if all(narrower) else frozenset()
+    return groups, name, undecided - (groups or frozenset()) - _NEED_EVIDENCE
 
 
 def _statuses(concept: Concept | None) -> frozenset[str]:

@@ -24,6 +24,7 @@ from fhir_mappings.mappings import Drug
 
 ALSO_INJECTED = "epinephrine"
 """One dose of it, with no rate and no period, may be an injection and not an infusion."""
+_DRUG_SYSTEMS = ("rxnorm", "snomed")
 
 
 def read_infusions(reader: Reader) -> None:
@@ -87,10 +88,13 @@ def find_drug(
     mappings = reader.mappings
     if drug := mappings.drug(keys):
         return None if mappings.is_other_route(keys) else drug
-    strays = [key for each in concepts for key in misfiled(reader, each, "rxnorm", "snomed")]
+    strays = [key for each in concepts for key in misfiled(reader, each, *_DRUG_SYSTEMS)]
     no_words = not any(map(texts, concepts))
     unnamed = all(is_nameless(reader, each) for each in concepts)
-    return "unnamed" if unnamed or (no_words and mappings.drug(strays)) else None
+    # The tables hold no NDC or local codes, so one of those alone rules nothing out.
+    ruled_out = any(key[0] in _DRUG_SYSTEMS or mappings.is_off(key) for key in keys)
+    doubtful = no_words and (mappings.drug(strays) or not ruled_out)
+    return "unnamed" if unnamed or doubtful else None
 
 
 def _rate(dosage: Dosage | None) -> Quantity | None:

@@ -3,10 +3,21 @@
 import pytest
 
 from cds_service.fhir.resources import DEVICE_EXTENSION
-from fixtures.resources import SNOMED, concept, encounter, observation, patient, procedure, when
+from fixtures.resources import (
+    ICD10CM,
+    SNOMED,
+    concept,
+    condition,
+    encounter,
+    infusion,
+    observation,
+    patient,
+    procedure,
+    when,
+)
 from fixtures.stories import vitals
 from tests.chart.from_fhir.test_gaps import GAP, LOCAL, after_normal, amount, shaped
-from tests.chart.probing import known, on_ward, table
+from tests.chart.probing import bounds, known, on_ward, table
 from tests.scoring import chart_of, score
 
 PLACEHOLDERS = [
@@ -81,3 +92,27 @@ def test_a_malformed_observation_may_hide_its_oxygen_device(device, is_a_gap):
     extension = [{"url": DEVICE_EXTENSION, "valueCodeableConcept": device}]
     broken = observation("spo2", 95, 3, extension=extension) | {"valueQuantity": [95]}
     assert (after_normal("oxygen_support", broken) == GAP) == is_a_gap
+
+
+@table(
+    ("code", "charlson"),
+    {
+        "diabetes, which may have complications": ("E11", (0, 2)),
+        "its code with none": ("E11.9", (1, 1)),
+        "a category that is wholly in one group": ("I50", (1, 1)),
+        "a whole code of three characters": ("F05", (0, 0)),
+        "a category that is in none": ("S93", (0, 0)),
+    },
+)
+def test_a_bare_icd_category_may_be_any_code_under_it(code, charlson):
+    answer = score(on_ward(*vitals(1), condition(code, system=ICD10CM)))
+    assert bounds(answer, "charlson") == charlson
+
+
+@table(
+    ("name", "may_be"), {"with no name": (None, True), "named as another drug": ("Heparin", False)}
+)
+def test_an_infusion_under_an_ndc_code_may_be_a_vasopressor(name, may_be):
+    drug = concept("http://hl7.org/fhir/sid/ndc", "00000-0000-00", name)
+    chart = chart_of(on_ward(infusion("", 0.2) | {"medicationCodeableConcept": drug}))
+    assert ("norepinephrine" in chart.readings) == may_be
