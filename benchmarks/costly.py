@@ -1,6 +1,7 @@
 """What the costliest calls take from a worker, and how long they hold up its other calls.
 
-Each shape is sent at a tenth of its size and then whole, so that linear growth shows as about 10×.
+Each shape is sent at a tenth of its size and whole, by turns, so that linear growth shows as about
+10×. The CPU time of each is the least of several, since other work on the machine only adds to it.
 """
 
 import asyncio
@@ -31,6 +32,8 @@ from fixtures.resources import (
 from fixtures.stories import vitals
 
 NOW = (time.time() - ARRIVAL.timestamp()) / 3600
+FREEING_SECONDS = 0.05
+"""A worker frees a chart after it has answered. That is part of this call, and not the next."""
 Shape = Callable[[int, list[str]], bytes]
 
 
@@ -93,6 +96,14 @@ def _long_reports(count: int) -> list[Json]:
     return [chest_xray(f"{text} {number}", NOW - 2, id=str(number)) for number in range(count)]
 
 
+def _components(count: int) -> list[Json]:
+    parts = [
+        {"code": {"text": f"Pressure {number}"}, "valueQuantity": {"value": number}}
+        for number in range(count)
+    ]
+    return [observation("spo2", 97, NOW - 2, component=parts)]
+
+
 SHAPES: dict[str, tuple[Shape, int]] = {
     "A real chart": (lambda size, keys: hook_request(chart(size), keys), 34_000),
     "Entries that are numbers, over 80 keys": (_entries("1"), 32_000_000),
@@ -105,10 +116,14 @@ SHAPES: dict[str, tuple[Shape, int]] = {
     "Readings at one instant": (_with(_one_instant), 10_000),
     "Open infusions and Encounters": (_with(_open_infusions), 10_000),
     "Long reports at one instant": (_with(_long_reports), 1_000),
+    "Ten long reports": (_with(_long_reports), 10),
+    "One Observation with 25,000 components": (_with(_components), 25_000),
 }
 
 
-def main(only: Annotated[str, typer.Option(help="Words in a shape's name.")] = "") -> None:
+def main(
+    only: Annotated[str, typer.Option(help="Words in a shape's name.")] = "", repeats: int = 7
+) -> None:
     print("| Shape | MB | Status | CPU s | Growth | Peak MB | Others' worst ms |")
     print("|---|---|---|---|---|---|---|")
     for name, (shape, size) in SHAPES.items():
@@ -117,11 +132,12 @@ def main(only: Annotated[str, typer.Option(help="Words in a shape's name.")] = "
         with running(COMMAND, "serve", "--no-auth") as server:
             keys = prefetch_keys(server)
             small, whole = shape(size // 10, keys), shape(size, keys)
-            (_, tenth), (status, seconds) = _send(server, small), _send(server, whole)
             peak, worst = asyncio.run(_beside(server, whole, hook_request(chart(50), keys)))
+            turns = [(_send(server, small), _send(server, whole)) for _ in range(repeats)]
+        (_, tenth), (status, seconds) = map(min, zip(*turns, strict=True))
         print(
             f"| {name} | {len(whole) / 2**20:.1f} | {status} | {seconds:.2f} "
-            f"| {seconds / max(tenth, 0.01):.0f}× | {peak / 2**20:.0f} | {worst:.0f} |",
+            f"| {seconds / tenth:.1f}× | {peak / 2**20:.0f} | {worst:.0f} |",
             flush=True,
         )
 
@@ -129,7 +145,9 @@ def main(only: Annotated[str, typer.Option(help="Words in a shape's name.")] = "
 def _send(server: Server, body: bytes) -> tuple[int, float]:
     connection, cpu = server.connect(), server.cpu_seconds()
     connection.request("POST", ROUTE, body)
-    return connection.getresponse().status, server.cpu_seconds() - cpu
+    status = connection.getresponse().status
+    time.sleep(FREEING_SECONDS)
+    return status, server.cpu_seconds() - cpu
 
 
 async def _beside(server: Server, costly: bytes, usual: bytes) -> tuple[int, float]:

@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -24,6 +25,9 @@ class Server(NamedTuple):
         return HTTPConnection(LOOPBACK, self.port, timeout=120)
 
     def cpu_seconds(self) -> float:
+        if sys.platform == "linux":
+            # The id that clock_getcpuclockid gives. psutil counts only in ticks of 10 ms.
+            return time.clock_gettime(~self.process.pid << 3 | 2)
         times = self.process.cpu_times()
         return float(times.user + times.system)
 
