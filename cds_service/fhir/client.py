@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
 import aiohttp
 import msgspec
 from fhirpy import AsyncFHIRClient
+from fhirpy.base.utils import encode_params
 from fhirpy.lib import AsyncFHIRSearchSet
 from yarl import URL
 
@@ -90,9 +92,13 @@ class OriginClient(AsyncFHIRClient):
         return await self._get(self._resolve(self._base, link))
 
     async def _do_request(self, method: str, path: str, *_: Any, **options: Any) -> Any:
-        address = self._build_request_url(path, options.get("params")).rstrip("?")
-        url = URL(address, encoded=True)
-        self._require_origin(url)
+        """`path` is always relative, and is put after the base as it stands."""
+        parameters = dict(options.get("params") or {})
+        is_search_set = isinstance(parameters.get("code"), list)
+        codes = _encoded_codes(*parameters.pop("code")) if is_search_set else ""
+        query = "&".join(filter(None, (_encoded(parameters), codes)))
+        url = self._base.joinpath(path, encoded=True)
+        url = URL(f"{url}?{query}", encoded=True) if query else url
         return await (self._post(url, options["data"]) if method == "post" else self._get(url))
 
     async def _get(self, url: URL) -> bytes:
@@ -185,9 +191,24 @@ class OriginClient(AsyncFHIRClient):
             raise FetchFailed("the FHIR server pointed to another server")
 
 
+@lru_cache(256)
+def _encoded_codes(*codes: str) -> str:
+    """Every call sends the same long lists, which are slow to escape."""
+    return _encoded({"code": list(codes)})
+
+
+def _encoded(parameters: Mapping[str, Any]) -> str:
+    query: str = encode_params(parameters)  # type: ignore[no-untyped-call]
+    return query
+
+
+def answered(status: int) -> str:
+    return f"the FHIR server answered {status}"
+
+
 def _require_success(status: int) -> None:
     if not 200 <= status < 300:
-        raise FetchFailed(f"the FHIR server answered {status}", status)
+        raise FetchFailed(answered(status), status)
 
 
 def _origin(url: URL) -> tuple[str, str | None, str | None, str, int | None]:

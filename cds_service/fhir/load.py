@@ -4,58 +4,24 @@
         access = Access("https://ehr.example.org/fhir", token)
         record = await load_record(connections, access, "123", service.searches, time.time())
 
-Loading goes in rounds, all within one deadline. The first runs the searches. Later ones read what
-those turned up: the records merged into this patient's, the resources referred to, and whatever
-the caller's `follow_up` asks for. They do not wait long for a search that lags behind the others,
-or it would use up their time too. A search that fails does not raise. It is noted in `record.gaps`,
-and widens the scores.
+It reads the prefetch, and fetches the rest in rounds (rounds.py). A search that fails does not
+raise. It is noted in `record.gaps`, and widens the scores.
 """
 
-import asyncio
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import replace
 
 from msgspec import Raw
 
-from cds_service.fhir.client import FetchFailed, OriginClient
 from cds_service.fhir.connections import Access, Connections, NoAccess
-from cds_service.fhir.fetch import Round
-from cds_service.fhir.large import (
-    CONDITION_BYTES,
-    ENTRY_BYTES,
-    LARGE,
-    MALFORMED_FACTOR,
-    run_by_size,
-)
-from cds_service.fhir.newest import Newest
-from cds_service.fhir.paging import TOO_SLOW, Pager, together
-from cds_service.fhir.parts import (
-    MAYBE_WITHHELD,
-    NOT_NEEDED,
-    NOT_SUPPLIED,
-    PARTS,
-    STANDING_GAPS,
-    WITHHELD,
-)
-from cds_service.fhir.prefetch import (
-    Progress,
-    note_gap,
-    read_prefetch,
-    require_observations,
-    settle,
-)
+from cds_service.fhir.cost import scoring_cost
+from cds_service.fhir.large import LARGE, MALFORMED_FACTOR, run_by_size
+from cds_service.fhir.parts import NOT_NEEDED, NOT_SUPPLIED
+from cds_service.fhir.prefetch import read_prefetch
 from cds_service.fhir.record import Record
-from cds_service.fhir.references import Read, References
-from cds_service.fhir.resources import AnyResource, Condition
+from cds_service.fhir.references import References
+from cds_service.fhir.resources import AnyResource
+from cds_service.fhir.rounds import Rounds
 from cds_service.fhir.searches import Search
-from cds_service.fhir.undated import Undated
-
-MAX_MERGED = 4
-"""Records merged into one patient's that are searched."""
-PATIENCE = 0.25
-"""The share of the deadline after which later rounds go on without the searches that lag."""
 
 FollowUp = Callable[[Record], Sequence[Search]]
 """Looks at the record so far, and gives the further searches that could change the result."""
@@ -102,197 +68,11 @@ async def load_record(
         elif follow_up and state.to_fetch and state.search.on_demand:
             state.to_fetch, state.failure = False, NOT_NEEDED
     references = References(record, searches, now, encounter_id)
-    with _Loading(connections, access, record, patient_id, now, progress, references) as loading:
+    with Rounds(connections, access, record, patient_id, now, progress, references) as rounds:
         while True:
-            so_far = await loading.advance()
+            so_far = await rounds.advance()
             if prepare:
                 await prepare(so_far)
-            wanted = await run_by_size(_cost(so_far), follow_up, so_far) if follow_up else ()
-            if not loading.add(wanted) and so_far is record:
+            wanted = await run_by_size(scoring_cost(so_far), follow_up, so_far) if follow_up else ()
+            if not rounds.add(wanted) and so_far is record:
                 return record
-
-
-def _cost(record: Record) -> int:
-    """The work of scoring it, as a number of bytes."""
-    return record.size + ENTRY_BYTES * record.entries + CONDITION_BYTES * len(record.of(Condition))
-
-
-class _Loading(ExitStack):
-    """One call's rounds. It takes its turn at the server only once it has something to ask."""
-
-    def __init__(
-        self,
-        connections: Connections,
-        access: Access | NoAccess,
-        record: Record,
-        patient_id: str,
-        now: float | None,
-        progress: list[Progress],
-        references: References,
-    ) -> None:
-        super().__init__()
-        self._connections, self._access = connections, access
-        self._record, self._patient_id, self._now = record, patient_id, now
-        self._progress, self._references = progress, references
-        self._former_ids: list[str] = []
-        self._turn: tuple[Pager, Undated] | None = None
-        self._fetched: list[Progress] = []
-        self._newest: list[Newest] = []
-        self._running: set[asyncio.Task[None]] = set()
-        self._replies_scored = 0
-        self._essential = False
-
-    async def advance(self) -> Record:
-        """Fetches until nothing is open, and gives the record with its gaps noted.
-
-        While some searches lag, it gives a copy of the record so far, and they go on.
-        """
-        has_waited = False
-        while True:
-            began = await self._begin_round()
-            if not self._running or (has_waited and not began and self._has_news()):
-                break
-            seconds = PATIENCE * self._connections.limits.deadline_seconds
-            done, self._running = await asyncio.wait(
-                self._running, timeout=seconds, return_when=asyncio.FIRST_COMPLETED
-            )
-            for task in done:
-                task.result()
-            has_waited = True
-        self._note_gaps()
-        return _copy(self._record) if self._running else self._record
-
-    def add(self, searches: Sequence[Search]) -> bool:
-        """Opens those that have not been run, and says whether there were any."""
-        for search in searches:
-            planned = [state for state in self._progress if state.search == search]
-            if not planned:
-                ids = (None, *self._former_ids[:MAX_MERGED])
-                self._progress += [Progress(search, to_fetch=True, former_id=i) for i in ids]
-            for state in planned:
-                state.to_fetch = state.failure == NOT_NEEDED
-        return any(state.to_fetch for state in self._progress)
-
-    def _has_news(self) -> bool:
-        """Whether more has come since the record was last scored, and enough to score."""
-        replies, before = self._turn[0].client.replies if self._turn else 0, self._replies_scored
-        observations = (s for s in self._progress if s.search.resource == "Observation")
-        if not (self._record.patient(self._patient_id) and any(s.answered for s in observations)):
-            return False
-        self._replies_scored = replies
-        return replies > before
-
-    def _note_gaps(self) -> None:
-        record, excused = self._record, set[int]()
-        record.unpaged = ()
-        for newest in self._newest:
-            if any(state.failure for state in newest.states) and (unpaged := newest.unpaged):
-                record.unpaged += tuple(unpaged)
-                excused.update(map(id, newest.states))
-        # A former Patient is read only for its own links.
-        excused.update(id(s) for s in self._fetched if s.former_id and s.search.part == "patient")
-        if self._turn:
-            unread = self._turn[0].client.unread = {}
-            for state in self._fetched:
-                failed = id(state) not in excused and _went_wrong(state)
-                unread[state.search.part] = unread.get(state.search.part, False) or failed
-        settle([s for s in self._progress if id(s) not in excused], record, self._patient_id)
-        for part, failure in (
-            *self._references.gaps.items(),
-            *(self._turn[1].gaps if self._turn else ()),
-        ):
-            note_gap(record, part, failure)
-        require_observations(self._progress)
-
-    def _add_merged(self) -> None:
-        """Not every server files the old record's readings under the new id."""
-        if isinstance(self._access, NoAccess):
-            return
-        known = len(self._former_ids)
-        if known > MAX_MERGED:
-            return
-        ids = self._record.replaced_ids(self._patient_id)
-        self._former_ids = list(dict.fromkeys([*self._former_ids, *ids]))
-        if len(self._former_ids) == known:
-            return
-        self._record.has_every_date = self._now is None
-        for state in [state for state in self._progress if not state.former_id]:
-            if state.failure == NOT_SUPPLIED:
-                continue
-            waits = state.failure == NOT_NEEDED
-            self._progress += [
-                Progress(state.search, NOT_NEEDED, to_fetch=not waits, former_id=former_id)
-                for former_id in self._former_ids[known:MAX_MERGED]
-            ]
-            if len(self._former_ids) > MAX_MERGED and state.search.part != "patient":
-                self._progress.append(Progress(state.search, "too many records were merged"))
-
-    async def _begin_round(self) -> bool:
-        """Starts whatever is open, and says whether anything was."""
-        self._add_merged()
-        states = [state for state in self._progress if state.to_fetch]
-        reads = [] if states else await self._unread_references()
-        if not (states or reads):
-            return False
-        try:
-            pager, undated = self._turn = self._turn or self._take_turn()
-            if asyncio.get_running_loop().time() >= pager.client.deadline:
-                raise FetchFailed(TOO_SLOW)
-        except FetchFailed as failure:
-            for state in states:
-                state.to_fetch, state.failure = False, str(failure)
-            self._references.give_up(str(failure))
-            return await self._begin_round()
-        pager.client.essential = self._essential = self._essential or any(
-            not PARTS[state.search.part].optional for state in states
-        )
-        searches = Round(pager, undated, states)
-        self._fetched += states
-        self._newest += searches.newest.values()
-        task = asyncio.create_task(_run(pager.client, searches, reads))
-        self.callback(task.cancel)
-        self._running.add(task)
-        return True
-
-    async def _unread_references(self) -> list[Read]:
-        if isinstance(self._access, NoAccess):
-            return []
-        lagging = self._fetched if self._running else ()
-        searching = {state.search.resource for state in lagging if state.failure == TOO_SLOW}
-        return await run_by_size(self._record.size, self._references.unread, searching)
-
-    def _take_turn(self) -> tuple[Pager, Undated]:
-        access, connections = self._access, self._connections
-        if isinstance(access, NoAccess):
-            raise FetchFailed(f"not in the prefetch, and {access.reason}")
-        pager = Pager(
-            self.enter_context(connections.client(access)),
-            access.ehr,
-            connections.servers[access.server].habits,
-            self._record,
-            self._patient_id,
-            self._now,
-            connections.limits.max_pages,
-        )
-        return pager, Undated(pager, self._references.searches)
-
-
-async def _run(client: OriginClient, searches: Round, reads: list[Read]) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout_at(client.deadline):
-            await searches.run()
-            await together([read(client) for read in reads])
-
-
-def _went_wrong(state: Progress) -> bool:
-    """As opposed to an optional part that the site has not granted."""
-    withheld = state.failure == WITHHELD and PARTS[state.search.part].optional
-    return not (withheld or state.failure in (None, MAYBE_WITHHELD, *STANDING_GAPS))
-
-
-def _copy(record: Record) -> Record:
-    """One that a thread can score while pages are still being read into the other."""
-    resources = defaultdict(list, {kind: list(each) for kind, each in record.resources.items()})
-    return replace(
-        record, resources=resources, urns=dict(record.urns), malformed=list(record.malformed)
-    )

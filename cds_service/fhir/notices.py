@@ -56,7 +56,9 @@ def gravest(failures: Iterable[str | None]) -> str | None:
 def is_refusal(issue: Issue) -> bool:
     codes = {coding.code for coding in (issue.details and issue.details.coding) or ()}
     by_epic = _EPIC_SUB_TYPE_REFUSED in codes or not codes.isdisjoint(_EPIC_SEARCH_REFUSED)
-    return by_epic or issue.code in _REFUSALS
+    # As a mere warning, "not-supported" says only that a parameter was ignored.
+    lacks_the_type = issue.code == "not-supported" and issue.severity in ("error", "fatal")
+    return by_epic or lacks_the_type or issue.code in _REFUSALS
 
 
 def _failure(issue: Issue, part: str, has_results: bool) -> str | None:

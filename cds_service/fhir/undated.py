@@ -168,7 +168,6 @@ def _drop_dated(found: Record) -> float:
         for each in found.malformed
         if not (each.remains and parse_time(each.remains.start or "", UTC))
     ]
-    found.entries = sum(map(len, found.resources.values()))
     return oldest
 
 

@@ -211,7 +211,7 @@ def test_a_server_is_paused_for_failing_only_where_that_is_no_mere_extra(server,
 
 @pytest.mark.parametrize(
     ("kind", "status", "cards"),
-    [("IMP", 500, 1), ("IMP", 429, 1), ("IMP", 403, 0), ("AMB", 500, 0)],
+    [("IMP", 500, 1), ("IMP", 429, 1), ("IMP", 403, 0), ("IMP", 401, 0), ("AMB", 500, 0)],
 )
 def test_a_failed_search_for_procedures_may_hide_ventilation(server, kind, status, cards):
     """Unless the site never grants them."""

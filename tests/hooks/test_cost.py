@@ -10,7 +10,7 @@ from cds_service.fhir import decode, large
 from cds_service.fhir.decode import Page
 from cds_service.fhir.record import Record
 from cds_service.site.site import Site
-from fixtures.resources import condition
+from fixtures.resources import chest_xray, condition, observation
 from fixtures.stories import rising_oxygen
 from tests.hooks.ehr import hook, post, prefetch_for, searchset
 
@@ -52,8 +52,17 @@ def test_only_small_work_runs_on_the_event_loop(size, on_loop):
     assert (thread is threading.current_thread()) == on_loop
 
 
-def test_a_small_chart_of_many_conditions_is_scored_off_the_event_loop(monkeypatch):
-    request = hook(prefetch_for([*rising_oxygen(), *(condition(f"{n}") for n in range(500))]))
+@pytest.mark.parametrize(
+    "slow",
+    [
+        [condition(f"{n}") for n in range(500)],
+        [chest_xray("No opacity. " * 1000, hour) for hour in (1, 2)],
+        [observation("spo2", 97, component=[{"code": {"text": f"{n}"}} for n in range(10_000)])],
+    ],
+    ids=["Conditions", "long reports", "components"],
+)
+def test_a_small_chart_that_is_slow_is_scored_off_the_event_loop(monkeypatch, slow):
+    request = hook(prefetch_for([*rising_oxygen(), *slow]))
     threads, chart = [], Site.chart
 
     def noting(*arguments):

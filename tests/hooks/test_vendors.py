@@ -91,9 +91,10 @@ def test_an_unknown_sub_type_is_a_gap_only_if_none_of_a_parts_searches_found_any
 OPTIONAL = ("oxygenProcedures", "procedures", "infusions", "chestXrays", "covidReports")
 
 
-def test_types_that_the_prefetch_leaves_out_or_refuses_unsettle_no_fresh_reading():
+@pytest.mark.parametrize("code", ["forbidden", "not-supported"])
+def test_types_that_the_prefetch_leaves_out_or_refuses_unsettle_no_fresh_reading(code):
     whole = answer_to(hook(prefetch_for(low_risk())))
-    refused = dict.fromkeys(keys(*OPTIONAL), outcome("forbidden"))
+    refused = dict.fromkeys(keys(*OPTIONAL), outcome(code))
     for prefetch in prefetch_for(low_risk(), refused), prefetch_for(low_risk()) | refused:
         answer = answer_to(hook(prefetch))
         assert "qCSI" in called_low(answer) == called_low(whole)
