@@ -13,8 +13,8 @@ from cds_service.fhir.times import parse_span
 
 MAX_PATIENTS = 200
 OPEN_STATUSES = ("in-progress", "arrived", "triaged", "onleave", "unknown")
-LOCATION_DEPTH = 3
-"""A ward, its bays or rooms, and their beds."""
+LOCATION_DEPTH = 8
+"""Levels inside a ward, such as its bays, their rooms, and their beds."""
 LOCATIONS_A_SEARCH = 20
 
 
@@ -123,9 +123,11 @@ async def _places(client: OriginClient, ward_id: str) -> tuple[list[str], str | 
                 if place.id not in places
             ]
             places += level
+            if not level:
+                return places, None
     except FetchFailed as failure:
         return places, f"its rooms and beds could not be listed: {failure}"
-    return places, None
+    return places, f"it has places more than {LOCATION_DEPTH - 1} levels inside it"
 
 
 async def _present(

@@ -18,6 +18,7 @@ from cds_service.chart.inputs.mentation import MENTATION
 from cds_service.chart.phrases import ago, capital, describe
 from cds_service.chart.snapshot import Snapshot
 from cds_service.chart.sources import replaced_by
+from cds_service.fhir.cost import scoring_cost
 from cds_service.scores.result import Result
 from cds_service.store import entries
 from cds_service.store.entries import Filing
@@ -66,7 +67,7 @@ async def patient_page(
             score_seen=score_seen,
         )
 
-    return await parts.compute(case.held.record.size, draw)
+    return await parts.compute(scoring_cost(case.held.record), draw)
 
 
 def _answer(visit: Visit, case: Case, now: Snapshot, entry: Entry, filing: Filing | None) -> Shown:

@@ -18,6 +18,7 @@ from cds_service.chart.model import Chart
 from cds_service.chart.stay import Stay, stay_at
 from cds_service.fhir.client import FetchFailed
 from cds_service.fhir.connections import Access
+from cds_service.fhir.cost import scoring_cost
 from cds_service.fhir.errors import BadInput
 from cds_service.fhir.record import Record
 from cds_service.site.follow_up import FollowUp
@@ -96,7 +97,7 @@ class Visit:
                 self.id, self.access, patient_id, encounter_id, now, follow_up
             )
             chart = await parts.compute(
-                held.record.size, partial(site.chart, held.record, patient_id)
+                scoring_cost(held.record), partial(site.chart, held.record, patient_id)
             )
         except FetchFailed as failure:
             if failure.status == 401 and not await self._token_still_works():

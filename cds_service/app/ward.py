@@ -22,6 +22,7 @@ from cds_service.chart.model import Chart
 from cds_service.chart.phrases import ago, capital, listing, span
 from cds_service.chart.snapshot import Snapshot
 from cds_service.fhir.client import FetchFailed
+from cds_service.fhir.cost import scoring_cost
 from cds_service.fhir.parts import PARTS
 from cds_service.fhir.resources import Encounter
 from cds_service.operations.logs import log
@@ -133,7 +134,7 @@ async def _rows(visit: Visit, members: list[Member]) -> list[Row]:
                 case = await visit.read(member.patient_id, member.encounter_id)
             chart, _ = await visit.entered(case)
             return await parts.compute(
-                case.held.record.size, partial(_row, parts.site, case, chart)
+                scoring_cost(case.held.record), partial(_row, parts.site, case, chart)
             )
         except NotRead as refusal:
             return _unread(member, refusal.cause)

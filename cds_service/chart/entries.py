@@ -87,9 +87,9 @@ def with_entries(chart: Chart, entries: Iterable[Entry], stay: Stay) -> Chart:
     return replace(chart, readings=readings, usual=usual)
 
 
-def with_entries_unread(chart: Chart) -> Chart:
-    """The chart with a gap for the app's entries, for when the database is down.
+def with_entries_unread(chart: Chart, why: str = "the service's database is down") -> Chart:
+    """The chart with a gap for the app's entries.
 
     A clinician may have answered "Unresponsive", so not knowing is a gap like any other.
     """
-    return replace(chart, gaps=chart.gaps | {ENTERED: "the service's database is down"})
+    return replace(chart, gaps=chart.gaps | {ENTERED: why})

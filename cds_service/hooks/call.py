@@ -35,8 +35,7 @@ class Caller:
         """`sender` is None when clients are not authenticated. `size` is in bytes."""
         site, now = self.site, self.clock()
         patient_id, encounter_id = request.context.patient_id, request.context.encounter_id
-        server = self.app_server(request, sender) if self.entered else None
-        entered = Entered(self.entered, server, patient_id) if self.entered and server else None
+        entered = self._entered(request, sender)
 
         def assess(record: Record) -> tuple[Chart, Assessment]:
             chart = site.chart(record, patient_id)
@@ -73,12 +72,24 @@ class Caller:
 
     def app_server(self, request: HookRequest, sender: Client | None) -> str | None:
         """The server that this patient is on, if the sender has registered the SMART app for it."""
-        clients = [sender] if sender else self.site.settings.clients
-        urls = (url for client in clients if client.smart for url in client.fhir_servers)
-        servers = {entries.server_key(_spelt(url)) for url in urls}
+        servers = self._app_servers(sender)
         if servers and (named := request.server):
             return named if entries.server_key(named) in servers else None
         return servers.pop() if len(servers) == 1 else None
+
+    def _app_servers(self, sender: Client | None) -> set[str]:
+        clients = [sender] if sender else self.site.settings.clients
+        urls = (url for client in clients if client.smart for url in client.fhir_servers)
+        return {entries.server_key(_spelt(url)) for url in urls}
+
+    def _entered(self, request: HookRequest, sender: Client | None) -> Entered | None:
+        if not (self.entered and (servers := self._app_servers(sender))):
+            return None
+        patient_id = request.context.patient_id
+        if server := self.app_server(request, sender):
+            return Entered(self.entered, [server], True, patient_id)
+        # The app's patient with this id may be this one, so an answer must not pass in silence.
+        return Entered(self.entered, servers, False, patient_id) if sender else None
 
     def _access(self, request: HookRequest, sender: Client | None) -> Access | NoAccess:
         """The address is the site's own spelling, so that nothing in the request chooses it."""

@@ -1,20 +1,28 @@
 """The answers and context from the SMART app, as one hook call finds them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
+
+from sqlalchemy import Connection
 
 from cds_service.chart.entries import CONTEXT, Entry, in_force, with_entries, with_entries_unread
 from cds_service.chart.model import Chart
 from cds_service.chart.stay import stay_at
 from cds_service.fhir.record import Record
-from cds_service.store.entries import standing
+from cds_service.store.entries import in_order, standing
 from cds_service.store.errors import StoreDown
 from cds_service.store.store import Store
+
+UNKNOWN_SERVER = "the call did not name the app's FHIR server"
 
 
 @dataclass
 class Entered:
     store: Store
-    server: str
+    servers: Collection[str]
+    """Those on which the patient may be."""
+    is_certain: bool
+    """If not, an entry under this id may be about someone else."""
     patient_id: str
     _former_ids: list[str] | None = None
     _found: list[Entry] = field(default_factory=list)
@@ -22,16 +30,20 @@ class Entered:
 
     async def read(self, record: Record) -> None:
         """It needs the record, since only that says which other ids were this patient's."""
-        store, server, patient_id = self.store, self.server, self.patient_id
-        former_ids = record.replaced_ids(patient_id)
+        former_ids = record.replaced_ids(self.patient_id)
         if former_ids == self._former_ids:
             return
         self._former_ids = former_ids
+
+        def stored(connection: Connection) -> list[Entry]:
+            found = (standing(connection, s, self.patient_id, former_ids) for s in self.servers)
+            return in_order(found)
+
         try:
-            self._found = await store.run(lambda db: standing(db, server, patient_id, former_ids))
-            self._is_copy = False
+            self._found, self._is_copy = await self.store.run(stored), False
         except StoreDown:
-            self._found = store.entries_copy.standing(server, [patient_id, *former_ids])
+            copy, ids = self.store.entries_copy, [self.patient_id, *former_ids]
+            self._found = in_order(copy.standing(server, ids) for server in self.servers)
             self._is_copy = True
 
     def laid_over(self, chart: Chart, at: float, encounter_id: str | None) -> Chart:
@@ -40,6 +52,8 @@ class Entered:
         if not (self._found or self._is_copy):
             return chart
         stay = stay_at(chart, at, encounter_id)
+        if self._found and not self.is_certain:
+            return with_entries_unread(chart, UNKNOWN_SERVER)
         if not self._is_copy:
             return with_entries(chart, self._found, stay)
         current = in_force(chart, self._found, stay)

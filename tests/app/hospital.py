@@ -165,11 +165,11 @@ class Hospital:
     def open_ward(self, source, **grant):
         return Tab().get(self.launch_url(self.ehr.launch(**grant), "ward", ward=source))
 
-    def cards(self, patient_id, user=NURSE, at=None):
+    def cards(self, patient_id, user=NURSE, at=None, server=None):
         """A hook call, as the EHR makes it when that user opens the chart. `at` is a replica."""
         chart = prefetch_for(self.ehr.charts[patient_id])
         # With no token, a merged record's old id could not be searched.
-        server = None if "link" in chart["patient"] else self.ehr.fhir
+        server = None if "link" in chart["patient"] else server or self.ehr.fhir
         call = hook(chart, server, None, patientId=patient_id, userId=user)
         signed = tokens.bearer(tokens.token(SERVICE, aud=self.address + SERVICE))
         answer = httpx.post(

@@ -224,3 +224,13 @@ def test_the_audit_trail_is_printed(ehr, hospital, monkeypatch):
     printed = run("app-audit", "--patient", patient_id, "--user", "doctor").output
     assert f"{DOCTOR}  enter  {patient_id}  acvpu=alert" in printed
     assert json_of("app-audit", "--patient", patient_id, "--user", "nurse") == []
+
+
+def test_an_answer_that_may_be_another_servers_patients_is_named_and_not_used(ehr, hospital):
+    answered, other = ehr.admit(respiratory_rate=16), ehr.admit(respiratory_rate=16)
+    hospital.open(answered).press("Unresponsive")
+    alias = "https://internal.ehr.example/fhir"
+    (card,) = hospital.cards(answered, server=alias)
+    assert (card["indicator"], "answers from the app" in card["summary"]) == ("info", True)
+    assert "Dr Synthetic" not in card["detail"]
+    assert hospital.cards(other, server=alias) == []

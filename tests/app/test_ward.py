@@ -2,7 +2,7 @@
 
 import html
 import re
-from itertools import count
+from itertools import count, pairwise
 
 from fixtures.resources import observation, when
 from tests.app.hospital import DOCTOR, NURSE, Tab, hours_ago
@@ -102,7 +102,7 @@ def test_a_location_has_the_open_encounters_in_it_and_in_its_beds(ehr, hospital)
         return {"location": {"reference": f"Location/{place}", "display": place.title()}} | fields
 
     ehr.add({"resourceType": "Location", "id": "east", "name": "East wing"})
-    for part, whole in (("bay", "east"), ("bed", "bay")):
+    for whole, part in pairwise(("east", "floor", "bay", "room", "bed")):
         ehr.add(
             {"resourceType": "Location", "id": part, "partOf": {"reference": f"Location/{whole}"}}
         )
