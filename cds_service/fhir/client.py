@@ -57,6 +57,10 @@ class OriginClient(AsyncFHIRClient):
         self._session, self._base, self._bytes_left = session, base, max_bytes
 
     @property
+    def seconds_left(self) -> float:
+        return self.deadline - asyncio.get_running_loop().time()
+
+    @property
     def awaits_only_one(self) -> bool:
         """Whether the server has answered all its requests but one."""
         return 0 < self.replies == self.requests - 1
@@ -165,7 +169,7 @@ class OriginClient(AsyncFHIRClient):
         if asked and not asked.isdecimal():  # A date, which is never within a few seconds.
             return None
         pause = float(asked) if asked else RETRY_SECONDS
-        return pause if asyncio.get_running_loop().time() + pause < self.deadline else None
+        return pause if pause < self.seconds_left else None
 
     def is_elsewhere(self, reference: str) -> bool:
         """Whether a reference names another server, where the same id is someone else's."""

@@ -82,11 +82,11 @@ class Round:
 
     async def _wide_or_narrow(self, search: Search, states: list[Progress]) -> None:
         """If the wide search alone takes half the time left, the narrow ones race it."""
-        client, loop = self._pager.client, asyncio.get_running_loop()
+        client = self._pager.client
         wide = asyncio.create_task(self._wide(search, states))
         narrow = None
         try:
-            await asyncio.wait([wide], timeout=(client.deadline - loop.time()) / 2)
+            await asyncio.wait([wide], timeout=client.seconds_left / 2)
             if wide.done() or not client.replies or any(state.answered for state in states):
                 await self._narrow(await wide)
                 return

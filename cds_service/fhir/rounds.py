@@ -163,7 +163,7 @@ class Rounds(ExitStack):
             return False
         try:
             pager, undated = self._turn = self._turn or self._take_turn()
-            if asyncio.get_running_loop().time() >= pager.client.deadline:
+            if pager.client.seconds_left <= 0:
                 raise FetchFailed(TOO_SLOW)
         except FetchFailed as failure:
             for state in states:

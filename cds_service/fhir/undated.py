@@ -76,8 +76,13 @@ class Undated:
             name, is_last = f"{resource} {form}", form == forms[-1]
             if pager.habits.refused(name) and not (is_last and self._parts_at_risk(resource)):
                 continue
+            search = asyncio.create_task(self._search(form, dated, whose))
             try:
-                await self._search(form, dated, whose)
+                await asyncio.wait([search], timeout=pager.client.seconds_left / 2)
+                if not (search.done() or is_last) and pager.client.awaits_only_one:
+                    pager.habits.note_refused(name)  # The next form still has time.
+                    continue
+                await search
                 failure = None
                 break
             except asyncio.CancelledError:
@@ -89,8 +94,10 @@ class Undated:
                 # Some servers answer 500 to a modifier that they do not know.
                 if error.status in _REFUSED or (form, error.status) == ("missing", 500):
                     pager.habits.note_refused(name)
-                elif (form, failure) != ("missing", TOO_MANY_PAGES):
+                elif form != "missing":  # The other forms are plain, and would fail alike.
                     break
+            finally:
+                search.cancel()
         self._failures[resource, whose] = failure
 
     def _forms(self, resource: str) -> tuple[Form, ...]:

@@ -87,11 +87,10 @@ def test_its_failure_is_a_gap_only_at_a_server_that_leaves_dates_out(server):
     assert cards(SHOCKED, fails=True) == ["info"]
 
 
-def test_a_form_that_hangs_is_not_tried_again(server):
+@pytest.mark.parametrize("fault", [lambda _: asyncio.sleep(30), replying(503), replying(403)])
+def test_a_form_that_fails_gives_way_to_the_next_in_the_same_call(server, fault):
     serve(server, SHOCKED)
     server.instead[UNDATED] = lambda request: (
-        asyncio.sleep(30) if "date:missing" in request.url.params else server.answer(request)
-    )
-    app = app_for(seconds=0.5)
-    answer_to(hook(server=SERVER), app)
-    assert indicators(answer_to(hook(server=SERVER), app)) == ["critical"]
+        fault if "date:missing" in request.url.params else server.answer
+    )(request)
+    assert indicators(answer_to(hook(server=SERVER), app_for(seconds=1))) == ["critical"]
