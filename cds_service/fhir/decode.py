@@ -62,6 +62,7 @@ class _LooseBundle(Struct):
 
 
 _resource = msgspec.json.Decoder(AnyResource | None).decode
+_resources = msgspec.json.Decoder(AnyResource).decode_lines
 _entry = msgspec.json.Decoder(Entry).decode
 
 
@@ -148,12 +149,21 @@ class Page(Struct):
     def read_each(self, values: Iterable[bytes | Raw]) -> None:
         self._add([Entry(None, self._decode(raw, 0)) for raw in values], 0)
 
+    def read_lines(self, text: bytes) -> None:
+        """NDJSON. If it is clean it decodes in one call, and otherwise a line at a time."""
+        try:
+            self._add_resources(_resources(text), 0)
+        except DECODE_ERRORS:
+            self.read_each(line for line in text.split(b"\n") if line and not line.isspace())
+
     def _add(self, entries: list[Entry], depth: int) -> None:
         for entry in [each for each in entries if each.fullUrl and each.fullUrl[:4] == "urn:"]:
             resource, url = entry.resource, entry.fullUrl or ""
             if resource and not isinstance(resource, Bundle | OperationOutcome):
                 resource.id = self.record.urns[url] = resource.id or url.rpartition(":")[2]
-        resources: list[Any] = [each.resource for each in entries if each.resource is not None]
+        self._add_resources([each.resource for each in entries if each.resource is not None], depth)
+
+    def _add_resources(self, resources: list[Any], depth: int) -> None:
         for kind, same_kind in groupby(resources, type):
             if kind is Bundle:
                 for bundle in same_kind:

@@ -1,17 +1,14 @@
 """Saved FHIR: a resource, a Bundle, an array of them, or NDJSON."""
 
-import gzip
-import zlib
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from io import BytesIO
-from itertools import filterfalse
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 import msgspec
+from isal import igzip, isal_zlib
 from msgspec import Raw, Struct
 
 from cds_service.fhir.decode import DECODE_ERRORS, Page
@@ -52,17 +49,12 @@ def fhir_values(data: bytes) -> Values | None:
 
 
 def read_values(values: Iterable[bytes | Raw]) -> Record:
-    record = _read_any_version(values)
-    record.require_r4()
-    return record
-
-
-def _read_any_version(values: Iterable[bytes | Raw]) -> Record:
     record = Record()
     try:
         Page(record).read_each(values)
     except RecursionError as error:
         raise BadInput(TOO_DEEP) from error
+    record.require_r4()
     return record
 
 
@@ -87,8 +79,7 @@ def stream_records(path: Path, advance: Callable[[int], object]) -> Iterator[Rec
     """A file in batches, so that memory stays flat. `advance` is told of the bytes done."""
     with _opened(path) as (file, stream):
         done, in_r4, other_versions = 0, Counter[type](), Counter[tuple[type, str]]()
-        for values in _line_batches(stream) if _kind(path) in LINE_SUFFIXES else _one_batch(stream):
-            record = _read_any_version(values)
+        for record in _line_batches(stream) if _kind(path) in LINE_SUFFIXES else _one_batch(stream):
             in_r4 += record.counts()
             other_versions += record.other_versions
             if other_versions.total() >= ENOUGH_TO_JUDGE_VERSION:
@@ -99,20 +90,21 @@ def stream_records(path: Path, advance: Callable[[int], object]) -> Iterator[Rec
         require_mostly_r4(other_versions, in_r4)
 
 
-def _one_batch(stream: IO[bytes]) -> Iterator[Values]:
+def _one_batch(stream: IO[bytes]) -> Iterator[Record]:
     values = fhir_values(_whole(stream))
     if values is None:
         raise BadInput("It is a hook request, not an export.")
-    yield values
+    yield read_values(values)
 
 
-def _line_batches(stream: IO[bytes]) -> Iterator[list[bytes]]:
+def _line_batches(stream: IO[bytes]) -> Iterator[Record]:
     while chunk := stream.read(BATCH_BYTES):
         rest = stream.readline(MAX_DOCUMENT)
         if len(rest) == MAX_DOCUMENT:
             raise TooLarge(f"It has a line of over {MAX_DOCUMENT // 2**20} MB.")
-        lines = BytesIO((chunk + rest).removeprefix(BOM_UTF8))  # Three times as fast as `split`.
-        yield list(filterfalse(bytes.isspace, lines))
+        record = Record()
+        Page(record).read_lines((chunk + rest).removeprefix(BOM_UTF8))
+        yield record
 
 
 def _whole(stream: IO[bytes]) -> bytes:
@@ -130,8 +122,8 @@ def _opened(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
     try:
         with path.open("rb") as file:
             zipped = path.suffix.lower() == ".gz"
-            yield file, cast(IO[bytes], gzip.GzipFile(fileobj=file)) if zipped else file
-    except (OSError, EOFError, zlib.error) as error:
+            yield file, igzip.open(file) if zipped else file  # type: ignore[no-untyped-call]
+    except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         raise BadInput(f"{getattr(error, 'strerror', None) or error}.") from error
     except RecursionError as error:
         raise BadInput(TOO_DEEP) from error

@@ -258,3 +258,19 @@ def test_synthea_deaths_are_those_in_the_source(tmp_path):
     assert {row["patient"] for row in rows if row["died"] == "1"} == dead != set()
     adults = {p["id"] for p in people if p["birthDate"] < "2002"}
     assert {row["patient"] for row in rows if row["qcsi_min"]} == adults
+
+
+def test_gzip_files_that_were_joined_are_read_whole(tmp_path):
+    expected, _ = batch(tmp_path, stay())
+    members = (gzip.compress(ndjson([each]).encode() + b"\n") for each in stay())
+    (data := tmp_path / "joined.ndjson.gz").write_bytes(b"".join(members))
+    assert batch(tmp_path, data)[0] == expected
+
+
+@pytest.mark.parametrize("place", [0, 40, -6])
+def test_a_damaged_gzip_file_fails_the_run(tmp_path, place):
+    damaged = bytearray(gzip.compress(ndjson(stay()).encode()))
+    damaged[place] ^= 0xFF
+    (tmp_path / "a.ndjson.gz").write_bytes(damaged)
+    result = invoke("batch", tmp_path, "--out", tmp_path / "scores.csv")
+    assert (result.exit_code, "a.ndjson.gz: " in result.stderr) == (2, True)
