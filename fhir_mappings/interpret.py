@@ -12,7 +12,10 @@ from fhir_mappings.rows import ALIAS, NO_GROUP, OFF, UNIT, Row, Unacceptable
 from fhir_mappings.spelling import LOCAL, TEXT, code_key, words
 
 REQUIRED = Row._fields[:3]
-STANDARD = ("loinc", "snomed", "icd10cm", "icd10", "icd10am", "icd9cm", "rxnorm", "mdc")
+STANDARD = (
+    *("loinc", "snomed", "icd10cm", "icd10", "icd10am", "icd9cm", "rxnorm", "mdc"),
+    *("cpt", "icd10pcs", "ops", "opcs4"),
+)
 _URI = re.compile(r"[a-z][a-z0-9+.-]*:\S+", re.IGNORECASE)
 
 

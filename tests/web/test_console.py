@@ -158,7 +158,9 @@ def test_bad_text_is_kept_and_gets_a_message(demo, text, cause):
 
 
 def test_a_bad_file_gets_its_own_message_and_the_text_is_kept(demo):
-    response = demo.post("/", data={"text": "mine"}, files={"file": ("a.gz", b"this is plain text")})
+    response = demo.post(
+        "/", data={"text": "mine"}, files={"file": ("a.gz", b"this is plain text")}
+    )
     assert "gzip" in text_of(response, "problem")
     assert text_of(response, "text") == "mine"
 
