@@ -84,7 +84,7 @@ def _meant_type(name: str) -> str | None:
     return next(filter(None, map(_LOOSE_KINDS.get, _within_one_letter(name))), None)
 
 
-def check_density(json: bytes) -> None:
+def check_density(json: bytes | bytearray) -> None:
     """Raises TooLarge for millions of tiny values, before any is decoded."""
     most, commas = max(MAX_VALUES, len(json) // BYTES_PER_VALUE), 0
     for start in range(0, len(json), COUNTED_AT_ONCE):

@@ -53,7 +53,7 @@ class Parsed(NamedTuple):
     """The index of each item that could not be read, and why."""
 
 
-def parse_feedback(body: bytes) -> Parsed:
+def parse_feedback(body: bytes | bytearray) -> Parsed:
     """A malformed item costs only itself. Raises BadInput if there is no other."""
     try:
         batch = msgspec.json.decode(body, type=_Batch)

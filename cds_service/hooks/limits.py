@@ -9,7 +9,6 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Hashable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from io import BytesIO
 
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
@@ -112,21 +111,22 @@ class Load:
             await asyncio.sleep(0)
             await asyncio.sleep(0)
 
-    async def body(self, request: Request, megabytes: int | None = None) -> bytes:
+    async def body(self, request: Request, megabytes: int | None = None) -> bytearray:
         call, allowance = id(request), self._of[id(request)]
         megabytes = megabytes or self._limits.body_megabytes
         declared = request.headers.get("content-length", "")
         self._check(int(declared) if declared.isdecimal() else 0, megabytes, allowance)
-        body = BytesIO()  # To join a list of chunks would take twice the memory.
+        body = bytearray()  # To join a list of chunks would take twice the memory.
         async with arriving_within(self._limits.body_seconds) as timeout:
             allowance.arriving[call] = time.monotonic(), timeout
             try:
                 async for chunk in request.stream():
-                    allowance.bytes[call] += body.write(chunk)
-                    self._check(allowance.bytes[call], megabytes, allowance)
+                    body += chunk
+                    allowance.bytes[call] = len(body)
+                    self._check(len(body), megabytes, allowance)
             finally:
                 del allowance.arriving[call]
-        return body.getvalue()
+        return body
 
     def _check(self, size: int, megabytes: int, allowance: _Allowance) -> None:
         if size > megabytes * 2**20:

@@ -60,14 +60,14 @@ class _Named(Struct):
 _clean, _verbatim = msgspec.json.Decoder(_Clean), msgspec.json.Decoder(_Verbatim)
 
 
-def _decode(body: bytes) -> HookRequest:
+def _decode(body: bytes | bytearray) -> HookRequest:
     try:
         return _clean.decode(body)
     except DECODE_ERRORS:
         return _verbatim.decode(body)
 
 
-def parse_request(body: bytes, verbatim: bool = False) -> HookRequest:
+def parse_request(body: bytes | bytearray, verbatim: bool = False) -> HookRequest:
     """Raises BadInput, and RecursionError for absurd nesting."""
     check_density(body)
     try:
@@ -87,7 +87,7 @@ def parse_request(body: bytes, verbatim: bool = False) -> HookRequest:
     return request
 
 
-def _hook_of(body: bytes) -> Any:
+def _hook_of(body: bytes | bytearray) -> Any:
     try:
         return msgspec.json.decode(body, type=_Named).hook
     except DECODE_ERRORS:
