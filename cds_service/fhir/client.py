@@ -75,7 +75,7 @@ class OriginClient(AsyncFHIRClient):
         return await self.read(f"{kind}/{quote(resource_id, safe='')}")
 
     async def run(self, search: AsyncFHIRSearchSet[Any]) -> bytes:
-        """The first page of a search that was built with `resources(...).search(...)`."""
+        """The first page of a search that was built with fhirpy."""
         return await self.read(search.resource_type, search.params)
 
     async def create_resource(self, resource: dict[str, Any]) -> str | None:
@@ -101,8 +101,7 @@ class OriginClient(AsyncFHIRClient):
         is_search_set = isinstance(parameters.get("code"), list)
         codes = _encoded_codes(*parameters.pop("code")) if is_search_set else ""
         query = "&".join(filter(None, (_encoded(parameters), codes)))
-        url = self._base.joinpath(path, encoded=True)
-        url = URL(f"{url}?{query}", encoded=True) if query else url
+        url = URL(f"{self.url}{path}?{query}".rstrip("?"), encoded=True)
         return await (self._post(url, options["data"]) if method == "post" else self._get(url))
 
     async def _get(self, url: URL) -> bytes:

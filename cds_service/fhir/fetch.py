@@ -82,28 +82,34 @@ class Round:
 
     async def _wide_or_narrow(self, search: Search, states: list[Progress]) -> None:
         """If the wide search alone takes half the time left, the narrow ones race it."""
-        client = self._pager.client
-        wide = asyncio.create_task(self._wide(search, states))
-        narrow = None
+        pager, racing = self._pager, list[asyncio.Task[None]]()
+
+        async def race() -> None:
+            await self._narrow(states)
+            if not any(state.failure for state in states) and left is None:
+                pager.habits.note_refused(search.key)
+                given_up.reschedule(0)
+
+        def race_if_alone() -> None:
+            if pager.client.replies and not any(state.answered for state in states):
+                racing.append(asyncio.create_task(race()))
+
+        left, timer = None, pager.at_half_time(race_if_alone)
         try:
-            await asyncio.wait([wide], timeout=client.seconds_left / 2)
-            if wide.done() or not client.replies or any(state.answered for state in states):
-                await self._narrow(await wide)
-                return
-            narrow = asyncio.create_task(self._narrow(states))
-            await asyncio.wait([wide, narrow], return_when=asyncio.FIRST_COMPLETED)
-            if not wide.done() and not any(state.failure for state in states):
-                self._pager.habits.note_refused(search.key)
-            elif await wide:
-                await narrow
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None) as given_up:
+                    left = await self._wide(search, states)
+            timer.cancel()
+            if left:
+                await (racing[0] if racing else self._narrow(left))
         except asyncio.CancelledError:
-            if not wide.done() and client.awaits_only_one:  # Narrow ones may do better next time.
-                self._pager.habits.note_refused(search.key)
+            if left is None and pager.client.awaits_only_one:  # Narrow ones may do better.
+                pager.habits.note_refused(search.key)
             raise
         finally:
-            wide.cancel()
-            if narrow:
-                narrow.cancel()
+            timer.cancel()
+            for task in racing:
+                task.cancel()
 
     async def _wide(self, search: Search, states: list[Progress]) -> list[Progress]:
         """Gives the states that it leaves to narrow searches."""

@@ -1,10 +1,15 @@
 """Reads what a FHIR server sends into a record."""
 
+import msgspec
+
 from cds_service.fhir.client import TOO_MUCH, FetchFailed
-from cds_service.fhir.decode import MAX_MALFORMED, Page, check_density
+from cds_service.fhir.decode import DECODE_ERRORS, MAX_MALFORMED, Page, check_density
 from cds_service.fhir.errors import TooLarge
-from cds_service.fhir.large import ENTRY_BYTES, run_by_size
+from cds_service.fhir.large import ENTRY_BYTES, LARGE, run_by_size
 from cds_service.fhir.record import Record
+from cds_service.fhir.resources import AnyResource
+
+_resource = msgspec.json.Decoder(AnyResource)
 
 
 async def read_page(body: bytes, record: Record) -> Page:
@@ -22,14 +27,26 @@ async def read_apart(body: bytes, record: Record) -> Page:
     page = Page(apart, MAX_MALFORMED - len(record.malformed))
     before = apart.entries
     try:
-        # Thousands of tiny entries take far longer than their bytes suggest, if they are malformed.
-        cost = len(body) + 2 * ENTRY_BYTES * body.count(b'"resource"')
-        await run_by_size(cost, _decode, page, body)
+        if (clean := _clean(body) if len(body) < LARGE else None) is not None:
+            page.read(clean)
+        else:
+            # Thousands of tiny entries take far longer than their bytes suggest, if malformed.
+            cost = len(body) + 2 * ENTRY_BYTES * body.count(b'"resource"')
+            await run_by_size(cost, _decode, page, body)
     except (RecursionError, TooLarge) as error:
         raise FetchFailed(TOO_MUCH) from error
     apart.entries -= before
     record.size += len(body)
     return page
+
+
+def _clean(body: bytes) -> AnyResource | None:
+    """None unless every entry decodes at once, as is usual."""
+    try:
+        resource: AnyResource = _resource.decode(body)
+    except DECODE_ERRORS:
+        return None
+    return resource
 
 
 def _decode(page: Page, body: bytes) -> None:

@@ -1,9 +1,12 @@
 """Reads the pages of one call's searches into its record."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from fhirpy.base.searchset import SQ
+from fhirpy.lib import AsyncFHIRSearchSet
 
 from cds_service.fhir.client import FetchFailed, OriginClient
 from cds_service.fhir.connections import Ehr, Habits
@@ -35,11 +38,17 @@ class Pager:
         return search.parameters(former_id or self.patient_id, self.now)
 
     async def ask(self, resource: str, parameters: dict[str, Any]) -> bytes:
-        return await self.client.run(self.client.resources(resource).search(**parameters))
+        # `resources(...).search(...)` gives the same, after a deep copy.
+        query = SQ(**parameters)  # type: ignore[no-untyped-call]
+        return await self.client.run(AsyncFHIRSearchSet(self.client, resource, query))
 
     async def first_page(self, search: Search, states: list[Progress], **changes: str) -> Page:
         parameters = self.parameters(search, states[0].former_id) | changes
         return await self._read(await self.ask(search.resource, parameters), states)
+
+    def at_half_time(self, look: Callable[[], None]) -> asyncio.TimerHandle:
+        """For a search that may hang. A timer costs each call far less than a task to watch it."""
+        return asyncio.get_running_loop().call_later(self.client.seconds_left / 2, look)
 
     async def follow(self, link: str | None, most: int, states: list[Progress]) -> list[Page]:
         pages: dict[str, Page] = {}

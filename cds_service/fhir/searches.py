@@ -1,8 +1,9 @@
 """One FHIR search, as a prefetch template and as parameters to fetch with."""
 
 import re
+import time
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -68,7 +69,7 @@ class Search(Struct, frozen=True, cache_hash=True):
         """There is no upper date, so that readings timed ahead of our clock come too."""
         parameters: dict[str, Any] = {"patient": patient_id}
         if self.codes:
-            parameters["code"] = ",".join(self.codes)
+            parameters["code"] = _joined(self)
         if self.category:
             parameters["category"] = self.category
         if self.is_dated and self.days is not None and now is not None:
@@ -81,8 +82,13 @@ class Search(Struct, frozen=True, cache_hash=True):
         return parameters
 
 
+@lru_cache(256)
+def _joined(search: Search) -> str:
+    return ",".join(search.codes)
+
+
 def days_before(now: float, days: float) -> str:
-    return f"{datetime.fromtimestamp(now, UTC) - timedelta(days=days):%Y-%m-%dT%H:%M:%SZ}"
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(now - days * 86_400))
 
 
 def token(system: str, code: str) -> str:

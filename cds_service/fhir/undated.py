@@ -12,7 +12,7 @@ and a failure is no gap. That changes once a server has sent something undated t
 """
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from datetime import UTC
 from math import inf
 from typing import Literal
@@ -76,15 +76,13 @@ class Undated:
             name, is_last = f"{resource} {form}", form == forms[-1]
             if pager.habits.refused(name) and not (is_last and self._parts_at_risk(resource)):
                 continue
-            search = asyncio.create_task(self._search(form, dated, whose))
             try:
-                await asyncio.wait([search], timeout=pager.client.seconds_left / 2)
-                if not (search.done() or is_last) and pager.client.awaits_only_one:
-                    pager.habits.note_refused(name)  # The next form still has time.
-                    continue
-                await search
+                search = self._search(form, dated, whose)
+                await (search if is_last else self._unless_it_hangs(search))
                 failure = None
                 break
+            except TimeoutError:
+                pager.habits.note_refused(name)
             except asyncio.CancelledError:
                 if pager.client.awaits_only_one:  # The next calls should not wait for it too.
                     pager.habits.note_refused(name)
@@ -96,9 +94,21 @@ class Undated:
                     pager.habits.note_refused(name)
                 elif form != "missing":  # The other forms are plain, and would fail alike.
                     break
-            finally:
-                search.cancel()
         self._failures[resource, whose] = failure
+
+    async def _unless_it_hangs(self, search: Awaitable[None]) -> None:
+        """Raises TimeoutError if it alone is unanswered, while the next form still has time."""
+        async with asyncio.timeout(None) as given_up:
+
+            def give_up_if_alone() -> None:
+                if self._pager.client.awaits_only_one:
+                    given_up.reschedule(0)
+
+            timer = self._pager.at_half_time(give_up_if_alone)
+            try:
+                await search
+            finally:
+                timer.cancel()
 
     def _forms(self, resource: str) -> tuple[Form, ...]:
         if resource == "Observation":
