@@ -9,9 +9,11 @@ _EARLIEST = -5_364_662_400.0  # 1800. Year 1 is how .NET writes "no date".
 _LATEST = 253_370_000_000.0  # In year 9998, so that it is a date in every zone.
 _DAYS_REMEMBERED = 20 * 365
 _OLDEST_REAL = "1901-01-02"
-NEVER = "9999"
+_NEVER = "9999"
 """The year in which databases end what has no end."""
-_NO_DATE = ("1970-01-01", "1969-12-31", NEVER)
+_NO_DATE = ("1970-01-01", "1969-12-31", _NEVER)
+_MOST_YEARS = 25
+"""No stay, treatment or measurement that has a real end lasts longer."""
 
 
 def is_placeholder(text: str) -> bool:
@@ -19,6 +21,17 @@ def is_placeholder(text: str) -> bool:
     1899-12-30 in Excel, 1900-01-01 in SQL Server, the Unix epoch in any zone, or 9999-12-31."""
     text = text.lstrip()
     return text.startswith(_NO_DATE) or (text < _OLDEST_REAL and text[:4].isdigit())
+
+
+def real_end(start: str | None, end: str | None) -> str | None:
+    """A period's end, unless it stands for "no end yet", as 9999-12-31 and 2100-12-31 do."""
+    began, ended = (start or "").lstrip()[:4], (end or "").lstrip()[:4]
+    if ended == _NEVER:
+        return None
+    if began == ended or not (began.isdecimal() and ended.isdecimal()):
+        return end
+    too_long = int(ended) - int(began) > _MOST_YEARS and not is_placeholder(start or "")
+    return None if too_long else end
 
 
 def parse_time(text: str, zone: tzinfo) -> float | None:

@@ -13,8 +13,7 @@ denied: >-
   family history, fh\b, fhx\b, ^no\b & !diabetic (retin|macul)|(copd|asthma) (exacerb|trigger|manage), ^not (?!for resus|suitable for step),
   absence of (sign|symptom), ^absent & !^absent from|valv|leaflet|papillary, absent$, in child of, \d+
   ?(mg|ml|microgram), tablets, margin & involved|uninvolved, at risk & !exacerbation|diabetic foot|death in epilepsy,
- 
-  risk category, screening tool, cancer registry, ^genus, syndrome virus$, ^risk control, scoring system, single stimulus,
+  reference set, risk category, screening tool, cancer registry, ^genus, syndrome virus$, ^risk control, scoring system, single stimulus,
   hereditary & (breast|ovarian) cancer syndrome, risk (of|for|assess|score) & !exacerbation|death in epilepsy|diabetic foot,
   screening & !sars|covid|diabetic (digital |peripheral )?(retin|eye|foot|neuro)|(cancer|retinopathy) detected, excluded$, ruled out, fear of, anxiety about, worried, carrier & !hiv|human immunod|hepatitis, trait\b,
   susceptibility, predispos, (un)?vaccin(e|at), in family, immuniz, prophyla & !asthma, prevention,
@@ -329,7 +328,7 @@ families:
     - G80.1: cerebral palsy & spastic|\w+plegi
     - G80.9: cerebral palsy
     - G82.20: (hemi|para|tetra|quadri)(plegi|pares|paret)
-    - G83.9: (mono|di|tri)(plegi|pares) & !facial, cauda equina syndrome, paralytic syndrome, ^paralysis$, paralysis of (\w+ ){0,2}limb
+    - G83.9: (mono|di|tri)(plegi|pares) & !facial, cauda equina syndrome, paralytic syndrome, ^paralysis$, chronic paralysis, paralysis of (\w+ ){0,2}limb
     - G83.89: locked in, brown sequard, (anterior|posterior) cord syndrome
     - perhaps G82.20: spinal cord & injur|lesion|transect
   seizures:
@@ -417,10 +416,10 @@ families:
 
   kidneys:
     - none: acute & !chronic|end stage, epidemiology collaboration, ckd epi\b, non ?uremic, retina, abortion, miscarriage, termination, ectopic, post ?(partum|operative|procedur), pre ?renal
-    - N18.6: end stage (renal|kidney) & !transplant|untreated|without|not on, esr[df]\b
+    - N18.6: end stage (renal|kidney) & !transplant|untreated|without|not on|pre end stage, esr[df]\b
     - N18.5: end stage (renal|kidney), ckd|chronic (kidney|renal) & (stage |g)(4|5|iv|v)(a\d)?\b & !stage 1
     - N18.2: ckd|chronic (kidney|renal) & (stage |g)(1|2|i|ii)(a\d)?\b & !through
-    - N18.9: ckd, chronic (kidney|renal) (disease|failure|impair|insuffic|disorder), (renal|kidney) failure, uremi & !hemolytic
+    - N18.9: ckd, chronic (kidney|renal) (disease|failure|impair|insuffic|disorder), (renal|kidney) failure, uremi & !hemolytic, anemia of renal disease
     - N18.9: \w*dialysis & (fistula|graft|vascular access|peritonitis) & aneurysm|thrombosis|stenosis|occlusion|infection|hemorrhage|rupture|peritonitis
     - N03.2: chronic & \w*nephriti & !pyelo|interstitial|tubul, (membranous|membranoproliferative|mesangiocapillary|crescentic) (\w+ )?(glomerulo)?neph,
         dense deposit, renal osteodystrophy, renal dwarfism
@@ -481,15 +480,19 @@ families:
     - F32.9: depressi(on|ve), with depressed mood, dysthymi, melanchol, seasonal affective
 
   pregnancy:
-    - none: "!pregnan|gestation|trimester|\\w*gravid|elevated liver enzymes|\\w*partum|\\w*natal|puerper|\\w*eclamp|hellp|abortion|miscarriage|deliver|\\w*birth|labor\\b|placenta|cesarean|\\w+hydramnios|amniotic|obstetric|hydatidiform,
+    - none: "!pregnan|gestation|trimester|\\w*gravid|elevated liver enzymes|\\w*partum|\\w*natal|puerper|\\w*eclamp|hellp|abortion|miscarriage|deliver|\\w*birth|labor\\b|placenta|cesarean|\\w+hydramnios|amniotic|obstetric|hydatidiform|blighted ovum,
         (not|non) ?pregnant, pseudo, false pregnancy, phantom, previous, habitual, recurrent, birth ?(mark|control|weight|trauma|injur|defect), at birth, delivery (system|device),
         (oxygen|drug|insulin) delivery, nulligravid, wants, desire, planning, trying, ^gravida (\\d|more), ^born, ^finding of, trophoblastic, choriocarcinoma, grand multipar,
-        non ?puerperal, pregnane, striae, to be delivered, medication & deliver, non ?pregnancy, (un|not )related to pregnancy, \\w+hydramnios & sequence|syndrome, acquired prenatally, postpartum onset"
+        non ?puerperal, pregnane, striae, to be delivered, medication & deliver, non ?pregnancy, (un|not )related to pregnancy, \\w+hydramnios & sequence|syndrome, acquired prenatally, postpartum onset,
+        delivered oxygen, bartter, enamel, hypopituitar, galactorrhea syndrome, birth surviving"
+    - O09.90: ^antenatal care
+    - perhaps O09.90: ^multigravida$, ^finding related to pregnancy
     - O80: delivery of viable fetus
     - O09.90: threatened, without delivery, not (yet )?delivered, viable fetus, undelivered, continuing pregnancy
     - perhaps O09.90: failed (attempted|medical|induced|termination), before pregnancy
     - perhaps O09.90 Z39.2: pregnancy (and or |or )?childbirth, pregnancy (and or|or|and) (the )?puerperium
-    - O80: abortion, abortive pregnancy, miscarriage, termination of pregnancy, (ectopic|tubal|molar|abdominal|ovarian|cervical|cornual|interstitial|mesometric|chemical) pregnancy,
+    - O80: abortion, abortive (pregnancy|outcome), miscarriage, termination of pregnancy, blighted ovum, pregnancy of \w+ fallopian,
+        (ectopic|tubal|molar|abdominal|ovarian|cervical|cornual|interstitial|mesometric|mesenteric|intraligamentous|intraperitoneal|(bio)?chemical) pregnancy,
         hydatidiform, delivered, (live|still) ?birth,
         (term|premature|preterm) (birth|delivery) & !of infant, (normal|vaginal|vertex|forceps|cesarean|vacuum|breech|spontaneous) delivery, delivery normal, during delivery
     - Z39.2: postpartum, puerper, postnatal & care|exam|visit|depress|complication|mother

@@ -149,6 +149,15 @@ def test_a_name_suggests_none(name):
         ("Pregnancy advice for patients with epilepsy", "pregnancy"),
         ("Coronary artery bypass graft operation planned", "coronary_disease"),
         ("Asthma resolved", "asthma"),
+        ("Delivered oxygen flow rate", "pregnancy_end"),
+        ("Antenatal care: history of stillbirth", "pregnancy_end"),
+        ("Bartter syndrome antenatal type 1", "pregnancy"),
+        ("Multigravida", "pregnancy"),
+        ("Pregnancy with abortive outcome", "pregnancy"),
+        ("Pregnancy of left fallopian tube", "pregnancy"),
+        ("Postpartum hypopituitarism", "postpartum"),
+        ("Anemia, pre-end stage renal disease on erythropoietin protocol", "dialysis"),
+        ("Coronavirus disease 19 health issues simple reference set", "covid_19"),
     ],
 )
 def test_a_name_that_only_looks_like_an_illness_is_not_counted_as_it(name, group):
@@ -167,6 +176,8 @@ def test_a_name_that_only_looks_like_an_illness_is_not_counted_as_it(name, group
         ("Coronary artery bypass grafting", "coronary_disease"),
         ("History of hypertension", "elixhauser_hypertension"),
         ("Letterer-Siwe disease", "charlson_cancer"),
+        ("Anemia of renal disease", "charlson_renal"),
+        ("Chronic paralysis due to lesion of spinal cord", "elixhauser_paralysis"),
         (
             "High risk proliferative retinopathy due to diabetes mellitus",
             "charlson_complicated_diabetes",

@@ -18,6 +18,7 @@ from cds_service.chart.gaps import ARRIVAL, SETTING
 from cds_service.chart.model import Visit
 from cds_service.chart.stay import HOSPITAL, NEVER_CLOSED
 from cds_service.fhir.resources import Concept, Encounter, Period
+from cds_service.fhir.times import real_end
 
 ONGOING = frozenset({"arrived", "triaged", "in-progress", "onleave"})
 NOT_OPEN = frozenset({"planned", "finished", "completed", "discharged", "discontinued"})
@@ -71,7 +72,7 @@ def _stands(reader: Reader, encounter: Encounter, setting: str) -> bool:
     start, end = reader.period(period)
     reason = refusal = reader.refusal(encounter)
     if setting in HOSPITAL and status != "planned":
-        garbled = (period.start and not start) or (period.end and not end)
+        garbled = (period.start and not start) or (real_end(period.start, period.end) and not end)
         backwards = start and end and end < start
         if garbled or backwards or not (start or status in ONGOING):
             reason = reason or NO_TIME

@@ -2,13 +2,14 @@
 
 import re
 from functools import cache, partial
+from math import inf
 
 from cds_service.chart.from_fhir.guesses import is_nameless, misfiled
 from cds_service.chart.from_fhir.reader import Reader, plain, texts
 from cds_service.chart.from_fhir.shapes import NOT_EXACT, UNMAPPED
 from cds_service.chart.from_fhir.treatments import when_given
 from cds_service.chart.model import DAY, Diagnosis, Reading, by_time, without_crowds
-from cds_service.chart.oxygen import SOURCES
+from cds_service.chart.oxygen import HIGH_FLOW, SOURCES
 from cds_service.fhir.resources import Concept, Procedure
 from fhir_mappings.procedure_codes import INTUBATION, SOME_SUPPORT, procedure_meaning
 
@@ -17,6 +18,7 @@ CARE_GROUPS = frozenset(
     {"comfort_care", "palliative_care", "dialysis", "pregnancy_end", "postpartum"}
 )
 """The groups that a Procedure can show. A comorbidity needs a Condition."""
+LEFT_OPEN = "it began long before this stay, and may have been left open"
 _NO_ANSWER = (INTUBATION, SOME_SUPPORT, "none")
 _SOUNDS_LIKE_SUPPORT = re.compile(
     r"\b(ventilat(ion|or)|high.?flow|[bc]i?pap|ecmo|membrane oxygenation)\b|beatmung"
@@ -44,7 +46,8 @@ def read_procedures(reader: Reader) -> None:
             _read_care(reader, procedure, groups)
         elif doubtful(procedure.code) and (given := when_given(reader, procedure, {SUPPORT})):
             start, end = given
-            reader.set_aside(procedure.source, UNMAPPED, {SUPPORT}, (start, end or start))
+            until = _left_open_until(reader, start, end) or end or start
+            reader.set_aside(procedure.source, UNMAPPED, {SUPPORT}, (start, until))
         elif intubates(procedure.code):
             _doubt_earlier_oxygen(reader, procedure)
     chart.procedures.sort(key=lambda r: (r.time, r.source))
@@ -134,11 +137,23 @@ def _read_support(reader: Reader, procedure: Procedure, answer: str, label: str 
     chart = reader.chart
     if given := when_given(reader, procedure, {SUPPORT}):
         (start, end), bounds = given, chart.inputs[SUPPORT].bounds(answer)
+        # Home oxygen does go on for years, and a newer device replaces it.
+        if bounds[0] >= HIGH_FLOW and (until := _left_open_until(reader, start, end)):
+            reader.set_aside(procedure.source, LEFT_OPEN, {SUPPORT}, (start, until))
+            return
         reading = Reading(SUPPORT, start, *bounds, procedure.source, label, end=end, answer=answer)
         # With no period, it says no more than a device charted at that time.
         (chart.procedures if end else chart.readings.setdefault(SUPPORT, [])).append(reading)
         if not end:
             _doubt_that_days_oxygen(reader, procedure)
+
+
+def _left_open_until(reader: Reader, start: float, end: float | None) -> float | None:
+    """Ventilation that nobody closed would outlast its stay, if the chart lacks that stay's end.
+
+    It would then hide the oxygen of every later stay, and soften that stay's cards.
+    """
+    return reader.arrival_long_after(start) if end == inf else None
 
 
 def _doubt_that_days_oxygen(reader: Reader, procedure: Procedure) -> None:

@@ -13,10 +13,10 @@ from cds_service.chart.from_fhir.memo import Memo
 from cds_service.chart.gaps import ANY_TIME
 from cds_service.chart.model import DAY, Bounds, Chart, Gap, Rejection
 from cds_service.chart.policy import Policy
-from cds_service.chart.stay import hospital_stays
+from cds_service.chart.stay import NEVER_CLOSED, hospital_stays
 from cds_service.fhir.record import Record
 from cds_service.fhir.resources import Clinical, Concept, Encounter, Patient, Period, Reference
-from cds_service.fhir.times import NEVER, is_placeholder, parse_span, parse_time
+from cds_service.fhir.times import is_placeholder, parse_span, parse_time, real_end
 from fhir_mappings.mappings import Key, Mappings
 from fhir_mappings.spelling import TEXT
 
@@ -144,9 +144,7 @@ class Reader:
     def period(self, period: Period | None) -> tuple[float | None, float | None]:
         if period is None:
             return None, None
-        start, end = self.span(period.start), self.span(period.end)
-        if end is None and period.end and period.end.startswith(NEVER):
-            end = parse_span(period.end, self.chart.zone)
+        start, end = self.span(period.start), self.span(real_end(period.start, period.end))
         return start and start[0], end and end[1]
 
     def possible_times(
@@ -155,7 +153,7 @@ class Reader:
         """The first and last instant that these can mean. An end that is unknown is that of the
         resource's encounter, or else open."""
         during = self._encounters.get(self.record.id_of(encounter, Encounter) or "", ANY_TIME)
-        began, ended = self._roughly(start), self._roughly(end)
+        began, ended = self._roughly(start), self._roughly(real_end(start, end))
         first, last = (began or during)[0], (ended or during)[1]
         if first <= last:
             return first, last
@@ -173,6 +171,12 @@ class Reader:
         arrivals, ends = self._stays
         begun = bisect_right(arrivals, start)
         return ends[begun - 1] if begun and ends[begun - 1] > start else inf
+
+    def arrival_long_after(self, start: float) -> float | None:
+        """The first arrival so long after `start` that what began then may have been left open."""
+        arrivals = self._stays[0]
+        later = bisect_right(arrivals, start + NEVER_CLOSED)
+        return arrivals[later] if later < len(arrivals) else None
 
     def _roughly(self, text: str | None) -> Bounds | None:
         """A time such as "2025-01-15T24:00" still gives its day, in some zone."""

@@ -41,6 +41,7 @@ from cds_service.fhir.resources import (
     Observation,
     Period,
 )
+from cds_service.fhir.times import real_end
 from fhir_mappings.mappings import Target
 
 DELIVERY = "delivery_date"
@@ -307,7 +308,7 @@ class Shapes:
 
 def other_time(observation: Observation) -> str | None:
     period = observation.effectivePeriod
-    in_period = (period.end or period.start) if period else None
+    in_period = (real_end(period.start, period.end) or period.start) if period else None
     events = observation.effectiveTiming and observation.effectiveTiming.event
     return (
         observation.effectiveInstant or in_period or (max(events) if events else observation.issued)
@@ -349,7 +350,8 @@ def _could_be(reader: Reader, part: Part, input_id: str) -> bool:
 
 
 def _has_an_end(observation: Observation) -> bool:
-    return bool(observation.effectivePeriod and observation.effectivePeriod.end)
+    period = observation.effectivePeriod
+    return bool(period and real_end(period.start, period.end))
 
 
 def _subject_of(observation: Observation) -> str | None:

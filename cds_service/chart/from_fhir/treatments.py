@@ -5,6 +5,7 @@ from math import inf
 
 from cds_service.chart.from_fhir.reader import NO_TIME, Reader, plain
 from cds_service.fhir.resources import MedicationAdministration, Period, Procedure
+from cds_service.fhir.times import real_end
 
 _RUNNING = frozenset({"in-progress", "active"})
 """Converters from C-CDA pass on its own status, "active"."""
@@ -30,7 +31,8 @@ def when_given(
     start, end = reader.period(period)
     if instant:
         start, end = reader.time(instant), None
-    garbled = (period.start and start is None) or (period.end and end is None and not instant)
+    has_an_end = real_end(period.start, period.end) and not instant
+    garbled = (period.start and start is None) or (has_an_end and end is None)
     backwards = start is not None and end is not None and end < start
     start = start or end
     reason = reader.refusal(given) or (NO_TIME if garbled or backwards or not start else None)

@@ -7,10 +7,10 @@ import pytest
 from fhir_mappings.builtin import load_mappings
 from fhir_mappings.data_files import DATA, read_table
 from fhir_mappings.rows import Row
-from fixtures.resources import SNOMED, concept, procedure, when
+from fixtures.resources import SNOMED, concept, condition, procedure, readings, when
 from tests.chart.from_fhir.test_gaps import GAP, after_normal
-from tests.chart.probing import on_ward
-from tests.scoring import chart_of, site_with
+from tests.chart.probing import DAY, known, on_ward
+from tests.scoring import chart_of, score, site_with
 
 CPT = "http://www.ama-assn.org/go/cpt"
 PCS = "http://www.cms.gov/Medicare/Coding/ICD10"
@@ -26,7 +26,8 @@ def coded(system, code):
     ("system", "code", "answer"),
     [
         (CPT, "94003", "ventilated"),
-        (CPT, "94660", "cpap"),
+        (CPT, "94660", "non-invasive"),
+        (OPCS, "E85.6", "cpap"),
         (PCS, "5A1955Z", "invasive"),
         ("urn:oid:2.16.840.1.113883.6.4", "5a1935z", "invasive"),
         (PCS, "5A0945A", "high-flow"),
@@ -72,6 +73,27 @@ def test_a_malformed_one_is_a_gap():
 def test_ventilation_with_only_a_date_may_be_newer_than_that_days_room_air():
     billed = coded(CPT, "94002") | {"performedPeriod": None, "performedDateTime": when(2)[:10]}
     assert after_normal("oxygen_support", billed | {"status": "completed"}) == GAP
+
+
+@pytest.mark.parametrize(("system", "code"), [(CPT, "94660"), (PCS, "5A09357"), (PCS, "5A09557")])
+def test_a_code_that_is_also_billed_for_bipap_is_not_usual_cpap(system, code):
+    sleep_apnoea = condition("78275009")
+    cards = score(on_ward(sleep_apnoea, coded(system, code), *readings(3, spo2=97)))["cards"]
+    assert [card["indicator"] for card in cards] == ["critical"]
+
+
+@pytest.mark.parametrize("status", ["in-progress", "unknown"])
+@pytest.mark.parametrize(("system", "code"), [(PCS, "5A1955Z"), (CPT, "94003"), (PCS, "5A1522H")])
+def test_ventilation_left_open_long_ago_does_not_outlast_todays_oxygen(system, code, status):
+    old = coded(system, code) | {"status": status, "performedPeriod": {"start": when(-900 * DAY)}}
+    assert known("oxygen_support", old, *readings(3, oxygen_support="room-air")) == "room-air"
+    sick = readings(3, respiratory_rate=26, spo2=90, heart_rate=120, oxygen_flow=0)
+    assert score(on_ward(old, *sick))["cards"][0]["indicator"] == "critical"
+
+
+def test_ventilation_begun_in_another_hospital_goes_on():
+    begun = coded(PCS, "5A1955Z") | {"performedPeriod": {"start": when(-5 * DAY)}}
+    assert known("oxygen_support", begun) == "invasive"
 
 
 def test_a_site_can_switch_a_code_off():
