@@ -34,6 +34,10 @@ class _Changes(Search, frozen=True):
     since: str = ""
     ehr: Ehr = "generic"
 
+    @property
+    def is_usual(self) -> bool:
+        return False
+
     def parameters(self, patient_id: str, now: float | None) -> dict[str, str]:
         whole, changed = super().parameters(patient_id, now), {"_lastUpdated": f"gt{self.since}"}
         if self.ehr != "oracle":

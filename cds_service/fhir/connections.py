@@ -66,6 +66,8 @@ class Habits:
 
     undated_parts: set[str] = field(default_factory=set)
     """The parts of the chart in which it has sent a resource with no date."""
+    has_components: bool = False
+    """It has sent an Observation with both a value and components, such as SpO2 with oxygen."""
     _refused_at: dict[str, float] = field(default_factory=dict)
 
     def refused(self, form: str) -> bool:
@@ -74,6 +76,14 @@ class Habits:
 
     def note_refused(self, form: str) -> None:
         self._refused_at[form] = time.monotonic()
+
+    def for_one_call(self) -> "Habits":
+        """What this copy notes as refused holds for other calls only after `learn_from`."""
+        return Habits(self.undated_parts, self.has_components, dict(self._refused_at))
+
+    def learn_from(self, call: "Habits") -> None:
+        for form, at in call._refused_at.items():
+            self._refused_at[form] = max(at, self._refused_at.get(form, at))
 
 
 class Server:

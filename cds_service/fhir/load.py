@@ -47,7 +47,8 @@ async def load_record(
     `prepare` is awaited before each of those calls, for what they need from elsewhere.
     Raises Unavailable if the Patient, or every search for Observations, could not be read.
     """
-    record = Record(size=received_bytes, can_fetch=isinstance(access, Access), of_one_patient=True)
+    server = access.server.rstrip("/") if isinstance(access, Access) else None
+    record = Record(size=received_bytes, server=server, of_one_patient=True)
     obstacle = access.reason if isinstance(access, NoAccess) else None
     received = received or {}
     # What is still JSON has a malformed entry somewhere, or was too large to decode at once.

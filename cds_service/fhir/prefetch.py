@@ -119,6 +119,8 @@ def _answered_by(search: Search, pages: list[Page]) -> Progress:
         return Progress(search, None, True, bool(pages[0].kinds))
     failures = [page.failure(search.part) for page in pages]
     has_results = any(page.kinds for page in pages)
+    if PARTS[search.part].optional and all(map(_lacks_the_search, pages)):
+        return Progress(search, NOT_SUPPLIED)
     state = Progress(search, gravest(failures), has_results or not all(failures), has_results)
     link = next((page.links["next"] for page in pages if "next" in page.links), None)
     if state.failure and (state.failure != MAYBE_WITHHELD or not has_results):
@@ -127,6 +129,12 @@ def _answered_by(search: Search, pages: list[Page]) -> Progress:
     elif link or any(page.is_short for page in pages):
         state.failure, state.to_fetch, state.next_link = CUT_SHORT, True, link
     return state
+
+
+def _lacks_the_search(page: Page) -> bool:
+    """What a 400 or a 404 looks like in a prefetch. Every call would meet the same."""
+    codes = {issue.code for issue in page.issues}
+    return not page.is_bundle and bool(codes) and codes <= {"invalid", "not-found"}
 
 
 def _left_out(

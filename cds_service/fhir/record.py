@@ -24,6 +24,8 @@ class Unpaged(NamedTuple):
     before: float
     codes: frozenset[str] | None
     """Without systems. None means any."""
+    has_components: bool = False
+    """The server puts components beside a value, as Oracle Health puts oxygen flow on an SpO2."""
 
 
 @dataclass
@@ -38,7 +40,8 @@ class Record:
     unpaged: tuple[Unpaged, ...] = ()
     of_one_patient: bool = False
     """It is an EHR's answer about one patient, and not a file that may hold many."""
-    can_fetch: bool = False
+    server: str | None = None
+    """The base URL that more can be fetched from."""
     has_every_date: bool = False
     """No search for vital signs was limited by date, so there are no earlier ones to fetch."""
     has_every_encounter: bool = False
@@ -47,6 +50,10 @@ class Record:
     """In all the Bundles that were read."""
     size: int = 0
     """Bytes of JSON that a call brought or fetched."""
+
+    @property
+    def can_fetch(self) -> bool:
+        return self.server is not None
 
     def absorb(self, other: "Record") -> None:
         for kind, resources in other.resources.items():
@@ -72,22 +79,29 @@ class Record:
     def patient(self, patient_id: str) -> Patient | None:
         return next((p for p in self.of(Patient) if p.id == patient_id), None)
 
-    def replaced_ids(self, patient_id: str) -> list[str]:
+    def replaced_ids(self, patient_id: str, server: str | None = None) -> list[str]:
         """The ids of the records that were merged into this patient's, or into one of those.
 
         An EHR that is asked about a retired record may hold the chart under the id that replaced
         it, so that id counts too. In a file, that record is scored as a patient of its own.
         """
         kinds = ("replaces", "replaced-by") if self.of_one_patient else ("replaces",)
-        links = {patient.id: patient.link for patient in self.of(Patient) if patient.link}
+        linking = {patient.id: patient for patient in self.of(Patient) if patient.link}
         ids, seen = [patient_id], {patient_id}
         for each in ids:  # It grows as we go.
-            for link in links.get(each, ()):
-                other = self.id_of(link.other, Patient) if link.type in kinds else None
-                if other and other not in seen:
+            for other in self.linked_ids(linking[each], kinds, server) if each in linking else ():
+                if other not in seen:
                     seen.add(other)
                     ids.append(other)
         return ids[1:]
+
+    def linked_ids(
+        self, patient: Patient, kinds: tuple[str, ...], server: str | None = None
+    ) -> list[str]:
+        """Not those on another server, since on this one the same id is someone else's."""
+        others = (link.other for link in patient.link or () if link.type in kinds and link.other)
+        here = (other for other in others if _is_on(server or self.server, other))
+        return [found for other in here if (found := self.id_of(other, Patient))]
 
     def counts(self) -> Counter[type]:
         """How many resources of each type were read."""
@@ -96,6 +110,12 @@ class Record:
     def require_r4(self) -> None:
         if self.other_versions:
             require_mostly_r4(self.other_versions, self.counts())
+
+
+def _is_on(server: str | None, reference: Reference) -> bool:
+    """The scheme may differ, as it does behind a proxy that ends TLS."""
+    path = (reference.reference or "").lower().partition("://")[2]
+    return not (server and path) or path.startswith(f"{server.lower().partition('://')[2]}/")
 
 
 def require_mostly_r4(other_versions: Counter[tuple[type, str]], in_r4: Counter[type]) -> None:

@@ -13,7 +13,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cds_service.fhir.client import FetchFailed, OriginClient, answered
-from cds_service.fhir.connections import Access, Connections, NoAccess
+from cds_service.fhir.connections import Access, Connections, Habits, NoAccess
 from cds_service.fhir.cost import scoring_cost
 from cds_service.fhir.fetch import Round
 from cds_service.fhir.large import run_by_size
@@ -30,6 +30,7 @@ from cds_service.fhir.parts import (
 from cds_service.fhir.prefetch import Progress, note_gap, require_observations, settle
 from cds_service.fhir.record import Record
 from cds_service.fhir.references import Read, References
+from cds_service.fhir.resources import Observation
 from cds_service.fhir.searches import Search
 from cds_service.fhir.undated import Undated
 
@@ -37,6 +38,7 @@ MAX_MERGED = 4
 """Records merged into one patient's that are searched."""
 PATIENCE = 0.25
 """The share of the deadline after which later rounds go on without the searches that lag."""
+_UNAUTHORISED = answered(401)
 
 
 class _Turn(NamedTuple):
@@ -68,6 +70,8 @@ class Rounds(ExitStack):
         self._running: set[asyncio.Task[None]] = set()
         self._replies_scored = 0
         self._essential = False
+        self._token_works: bool | None = None
+        """None unless the Patient had to be read to find out."""
 
     async def advance(self) -> Record:
         """Fetches until nothing is open, and gives the record with its gaps noted.
@@ -111,7 +115,9 @@ class Rounds(ExitStack):
 
     def _note_gaps(self) -> None:
         record = self._record
-        _forgive_missing_scopes(self._fetched)
+        if self._token_works or any(state.failure is None for state in self._fetched):
+            for state in _unauthorised_extras(self._fetched):
+                state.failure = NOT_SUPPLIED
         excused: set[int] = set()  # The `id()` of each search whose failure is no gap in its part.
         record.unpaged = ()
         for newest in self._newest:
@@ -158,7 +164,7 @@ class Rounds(ExitStack):
         """Starts whatever is open, and says whether anything was."""
         self._add_merged()
         states = [state for state in self._progress if state.to_fetch]
-        reads = [] if states else await self._unread_references()
+        reads = [] if states else [*await self._unread_references(), *self._token_check()]
         if not (states or reads):
             return False
         try:
@@ -188,20 +194,53 @@ class Rounds(ExitStack):
         searching = {state.search.resource for state in lagging if state.failure == TOO_SLOW}
         return await run_by_size(scoring_cost(self._record), self._references.unread, searching)
 
+    def _token_check(self) -> list[Read]:
+        """If only extras were fetched, and got 401, the Patient shows whether the token works."""
+        access, fetched = self._access, self._fetched
+        if self._token_works is not None or isinstance(access, NoAccess):
+            return []
+        if any(state.failure is None for state in fetched) or not _unauthorised_extras(fetched):
+            return []
+        self._token_works = not access.token  # A client that sends none has granted nothing.
+
+        async def read_patient(client: OriginClient) -> None:
+            with suppress(FetchFailed):
+                await client.read_resource("Patient", self._patient_id)
+                self._token_works = True
+
+        return [read_patient] if access.token else []
+
     def _take_turn(self) -> _Turn:
         access, connections = self._access, self._connections
         if isinstance(access, NoAccess):
             raise FetchFailed(f"not in the prefetch, and {access.reason}")
+        client = self.enter_context(connections.client(access))
+        habits = connections.servers[access.server].habits
         pager = Pager(
-            self.enter_context(connections.client(access)),
+            client,
             access.ehr,
-            connections.servers[access.server].habits,
+            habits.for_one_call(),
             self._record,
             self._patient_id,
             self._now,
             connections.limits.max_pages,
         )
+        self.callback(self._teach, habits, pager.habits)
         return _Turn(pager, Undated(pager, self._references.searches))
+
+    def _teach(self, servers: Habits, calls: Habits) -> None:
+        """Keeps what this call has shown of the server.
+
+        A refusal is remembered only if nothing but the form of the search can explain it. An id
+        that the server does not know, or that the token may not read, fails in every form. That
+        must not stop the next patient's undated results from being searched for.
+        """
+        if any(each.component and each.valueQuantity for each in self._record.of(Observation)):
+            servers.has_components = True
+        observations = (s for s in self._progress if s.search.resource == "Observation")
+        is_plain = not self._former_ids and all(s.search.is_usual for s in self._fetched)
+        if is_plain and any(state.answered for state in observations):
+            servers.learn_from(calls)
 
 
 async def _run(client: OriginClient, searches: Round, reads: list[Read]) -> None:
@@ -211,12 +250,9 @@ async def _run(client: OriginClient, searches: Round, reads: list[Read]) -> None
             await together([read(client) for read in reads])
 
 
-def _forgive_missing_scopes(fetched: list[Progress]) -> None:
-    """Some servers answer 401 to a type that is not granted. If the token worked, that is why."""
-    if any(state.failure is None for state in fetched):
-        for state in fetched:
-            if PARTS[state.search.part].optional and state.failure == answered(401):
-                state.failure = NOT_SUPPLIED
+def _unauthorised_extras(fetched: list[Progress]) -> list[Progress]:
+    """Some servers answer 401 to a type that is not granted. If the token works, that is why."""
+    return [s for s in fetched if s.failure == _UNAUTHORISED and PARTS[s.search.part].optional]
 
 
 def _went_wrong(state: Progress) -> bool:

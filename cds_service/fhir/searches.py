@@ -51,6 +51,11 @@ class Search(Struct, frozen=True, cache_hash=True):
         return self.part not in _TESTS
 
     @property
+    def is_usual(self) -> bool:
+        """False if it adds a parameter of its own, which a server may refuse in any form."""
+        return True
+
+    @property
     def template(self) -> str:
         if self.part == "patient":
             return f"Patient/{PATIENT_TOKEN}"

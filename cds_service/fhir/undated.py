@@ -1,11 +1,11 @@
 """Finds what a search by date cannot: a result with only `issued`, or with no time at all.
 
-One more search runs beside those by date. Servers differ in which they take, so it has four forms,
+One more search runs beside those by date. Servers differ in which they take, so it has three forms,
 and a worker remembers which a server has refused:
 
     date:missing=true            exactly these resources
     _lastUpdated=ge...           all that were written lately, these among them
-    no date, or only a category  the whole history, as a prefetch would bring it
+    no date, or only categories  the whole history, as a prefetch would bring it
 
 Nearly every server dates all its vital signs, so only the first pages of a long answer are read,
 and a failure is no gap. That changes once a server has sent something undated that we use.
@@ -31,18 +31,21 @@ from cds_service.fhir.resources import MedicationAdministration, Procedure, Reso
 from cds_service.fhir.searches import Search, days_before, names_of
 from cds_service.fhir.times import parse_time
 
-Form = Literal["missing", "updated", "all", "category"]
+Form = Literal["missing", "updated", "all", "categories", "fewer categories"]
 _OBSERVATION_FORMS: dict[Ehr, tuple[Form, ...]] = {
-    "generic": ("missing", "updated", "all", "category"),
+    "generic": ("missing", "updated", "all", "categories", "fewer categories"),
     "oracle": ("updated", "all"),
-    "epic": ("category",),
+    "epic": ("categories", "fewer categories"),
 }
 PAGES = 4
-"""As many as are read of a prefetch. Reading also stops at a page that reaches into old history."""
-CATEGORIES = "vital-signs,laboratory,survey"
+"""As many as are read of a prefetch. Reading also stops at a page that ends in old history."""
+_CATEGORIES = {
+    "categories": "vital-signs,laboratory,survey",
+    "fewer categories": "vital-signs,laboratory",  # Epic grants `survey` separately.
+}
 _LASTING = ("body", "test")
 """Parts that look back for far longer than the rest, and have a search with no date."""
-_REFUSED = (400, 405, 422, 501)
+_REFUSED = (400, 403, 405, 422, 501)
 
 
 class Undated:
@@ -126,14 +129,15 @@ class Undated:
         own = pager.parameters(self._without_date(dated, form), whose)
         body = await pager.ask(resource, changes.get(form, {}) | own)
         for number in range(1, pager.max_pages + 1):
-            page, oldest = await self._read(body, dated)
+            page, last = await self._read(body, dated)
             is_cut = "next" in page.links or (number == 1 and page.is_short)
             only_a_notice = page.issues and not page.kinds and form in changes
-            if only_a_notice or (form == "missing" and is_cut and oldest < inf):
+            if only_a_notice or (form == "missing" and is_cut and last < inf):
                 raise FetchFailed("the FHIR server ignored a search parameter", _REFUSED[0])
             if not is_cut:
                 return
-            enough = number >= PAGES or oldest < now - days * 86_400
+            # A page may begin with old results: Oracle Health puts all social history first.
+            enough = number >= PAGES or last < now - days * 86_400
             if "next" not in page.links or (enough and not self._parts_at_risk(resource)):
                 break
             body = await pager.client.follow(page.links["next"])
@@ -142,21 +146,20 @@ class Undated:
     def _without_date(self, dated: Search, form: Form) -> Search:
         # Reports are few by code, and Observations have too many codes for one URL.
         codes = dated.codes if dated.resource == "DiagnosticReport" else ()
-        category = CATEGORIES if form == "category" else ""
-        search = replace(dated, codes=codes, days=None, category=category)
+        search = replace(dated, codes=codes, days=None, category=_CATEGORIES.get(form, ""))
         return for_oracle(search) if self._pager.ehr == "oracle" else search
 
     async def _read(self, body: bytes, dated: Search) -> tuple[Page, float]:
-        """Keeps only what has no date, and gives the time of the oldest that has one.
+        """Keeps only what has no date, and gives the time of the last that has one.
 
         The rest is the other searches' to bring, or too old.
         """
         page = await read_apart(body, self._pager.record)
         require_bundle(page, dated.part)
-        oldest = _drop_dated(page.record)
+        last = _drop_dated(page.record)
         self._pager.habits.undated_parts.update(self._parts_in(page.record, dated.resource))
         self._pager.record.absorb(page.record)
-        return page, oldest
+        return page, last
 
     def _parts_in(self, found: Record, resource: str) -> Iterator[str]:
         """The parts of the chart to which these resources belong."""
@@ -174,18 +177,18 @@ class Undated:
 
 
 def _drop_dated(found: Record) -> float:
-    """Gives the time of the oldest, or infinity if there were none."""
-    oldest = inf
+    """Gives the time of the last one, or infinity if there were none."""
+    last = inf
     for resources in found.resources.values():
         times = [_time_of(each) for each in resources]
-        oldest = min([oldest, *filter(None, times)])
+        last = next(filter(None, reversed(times)), last)
         resources[:] = [each for each, time in zip(resources, times, strict=True) if not time]
     found.malformed = [
         each
         for each in found.malformed
         if not (each.remains and parse_time(each.remains.start or "", UTC))
     ]
-    return oldest
+    return last
 
 
 def _time_of(resource: Resource) -> float | None:

@@ -149,6 +149,14 @@ def test_readings_are_found_under_any_id_of_a_merged_patient(server, people):
     assert "not read" not in words(answer)
 
 
+@pytest.mark.parametrize(("base", "expected"), [(SERVER, ["critical"]), (f"{SERVER}2", [])])
+def test_a_link_to_another_server_does_not_bring_our_patient_with_that_id(server, base, expected):
+    link = {"type": "replaces", "other": {"reference": f"{base}/Patient/other"}}
+    theirs = [each | {"subject": {"reference": "Patient/other"}} for each in vitals(NOW, (62, 34))]
+    chart = [patient(link=[link]), encounter(), *vitals(NOW - 1), *theirs]
+    assert indicators(fetched(server, chart)) == expected
+
+
 def test_a_sweep_that_brings_only_a_warning_is_not_taken_for_an_empty_chart(server):
     serve(server, [patient(), encounter(), *vitals(NOW, (62, 34))])
     server.instead[SWEEP] = replying(json=searchset([outcome("not-supported", "warning")]))

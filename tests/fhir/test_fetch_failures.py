@@ -220,3 +220,25 @@ def test_a_failed_search_for_procedures_may_hide_ventilation(server, kind, statu
     answer = answer_to(hook(server=SERVER))
     assert len(answer["cards"]) == cards
     assert all("oxygen procedures could not be read" in c["summary"] for c in answer["cards"])
+
+
+PROCEDURES = "oxygenProcedures", "oxygenProcedures2", "procedures"
+
+
+@pytest.mark.parametrize(
+    ("token", "patient_status", "cards"), [("t", 200, 0), (None, 401, 0), ("expired", 401, 1)]
+)
+def test_a_401_for_the_one_type_that_the_prefetch_lacks(server, token, patient_status, cards):
+    """It is a type that is not granted, unless the token reads nothing at all."""
+    server.resources = well()
+    server.instead = dict.fromkeys((*PROCEDURES, UNDATED), replying(401))
+    server.instead["patient"] = replying(patient_status, json=patient())
+    assert len(answer_to(hook(prefetch_for(well(), PROCEDURES), SERVER, token))["cards"]) == cards
+
+
+@pytest.mark.parametrize(
+    ("code", "cards"), [("forbidden", 0), ("invalid", 0), ("not-found", 0), ("timeout", 1)]
+)
+def test_procedures_that_the_prefetch_can_never_bring_raise_no_card(code, cards):
+    prefetch = prefetch_for(well()) | dict.fromkeys(PROCEDURES, outcome(code))
+    assert len(answer_to(hook(prefetch))["cards"]) == cards

@@ -2,6 +2,7 @@
 
 import asyncio
 
+import httpx
 import pytest
 
 from fixtures.resources import (
@@ -17,7 +18,7 @@ from fixtures.stories import emergency, labs, vitals, well
 from tests.fhir.searching import DAY, NOW, app_for, fetched, indicators, serve, undated
 from tests.fhir.server import UNDATED, replying
 from tests.hooks.answers import comparable, words
-from tests.hooks.ehr import SERVER, answer_to, hook, prefetch_for
+from tests.hooks.ehr import SERVER, answer_to, hook, post, prefetch_for
 
 WARD = [patient(), encounter("IMP", NOW - 3 * DAY), *vitals(1)]
 CHARTS = {
@@ -94,3 +95,30 @@ def test_a_form_that_fails_gives_way_to_the_next_in_the_same_call(server, fault)
         fault if "date:missing" in request.url.params else server.answer
     )(request)
     assert indicators(answer_to(hook(server=SERVER), app_for(seconds=1))) == ["critical"]
+
+
+@pytest.mark.parametrize("ehr", ["generic", "oracle", "epic"])
+@pytest.mark.parametrize("status", [400, 403])
+def test_one_id_that_the_server_refuses_costs_the_next_patient_nothing(server, ehr, status):
+    serve(server, SHOCKED)
+    app, answer = app_for(ehr), server.answer
+    server.answer = lambda r: httpx.Response(status) if "nobody" in str(r.url) else answer(r)
+    assert post(hook(server=SERVER, patientId="nobody"), app).status_code == 412
+    assert indicators(answer_to(hook(server=SERVER), app)) == ["critical"]
+    serve(server, well())
+    answer_to(hook(server=SERVER), app)
+    assert len(server.requests + server.undated_requests) == (10 if ehr == "epic" else 8)
+
+
+@pytest.mark.parametrize("status", [400, 403])
+def test_they_are_found_at_an_epic_site_that_does_not_grant_surveys(server, status):
+    serve(server, SHOCKED)
+    answer = server.answer
+    server.answer = lambda r: httpx.Response(status) if "survey" in str(r.url) else answer(r)
+    assert indicators(answer_to(hook(server=SERVER), app_for("epic"))) == ["critical"]
+
+
+@pytest.mark.parametrize("ehr", ["oracle", "epic"])
+def test_an_old_result_at_the_top_of_the_first_page_does_not_end_the_search(server, ehr):
+    chart = [YEARS[0], *vitals(0), *SHOCKED]
+    assert indicators(fetched(server, chart, ehr, page_size=10)) == ["critical"]
