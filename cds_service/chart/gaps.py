@@ -9,7 +9,7 @@ unread have been one of these inputs, between these times?
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 from math import inf
 
@@ -44,22 +44,25 @@ class Gaps:
         """The latest gap that might have been one of these inputs between these times."""
         if self.inputs.isdisjoint(inputs):
             return None
-        if inputs not in self._indexes:
-            own = self._in(inputs)
-            self._indexes[inputs] = [gap.start for gap, _ in own], list(accumulate(own, _later))
-        starts, latest_so_far = self._indexes[inputs]
+        starts, latest_so_far = self._indexes.get(inputs) or self._index(inputs)
         begun = bisect_right(starts, end)
         if not begun:
             return None
         gap, rejection = latest_so_far[begun - 1]
         return rejection if gap.end >= start else None
 
-    def starts(self, input_id: str) -> Iterator[float]:
-        return (gap.start for gap, _ in self._in(frozenset({input_id})))
+    def starts(self, input_id: str) -> Sequence[float]:
+        """Of the gaps in this input, oldest first."""
+        if input_id not in self.inputs:
+            return ()
+        inputs = frozenset({input_id})
+        return (self._indexes.get(inputs) or self._index(inputs))[0]
 
-    def _in(self, inputs: frozenset[str]) -> list[_Entry]:
+    def _index(self, inputs: frozenset[str]) -> tuple[list[float], list[_Entry]]:
         lists = (places for each, places in self._places.items() if not inputs.isdisjoint(each))
-        return [self._gaps[place] for place in sorted(chain.from_iterable(lists))]
+        own = [self._gaps[place] for place in sorted(chain.from_iterable(lists))]
+        self._indexes[inputs] = [gap.start for gap, _ in own], list(accumulate(own, _later))
+        return self._indexes[inputs]
 
 
 def _later(first: _Entry, second: _Entry) -> _Entry:

@@ -2,7 +2,7 @@
 
 This process reads the files, since handing their JSON to another costs more than decoding it. It
 keeps only the fields that we use, as lines of JSON under each patient's id. Whenever enough lines
-have gathered, they go to a temporary database. Workers then get whole patients.
+have gathered, they are compressed and go to a temporary database. Workers then get whole patients.
 """
 
 import sqlite3
@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from isal import isal_zlib
 from msgspec import Struct
 
 from cds_service.cohort.patient_stays import record_stays
@@ -34,8 +35,10 @@ from cds_service.fhir.resources import (
 )
 from cds_service.site.site import Site
 
-RESOURCES_IN_MEMORY = 50_000
-"""About 25 MB. The more are gathered, the fewer pieces each patient is stored in."""
+RESOURCES_IN_MEMORY = 100_000
+"""About 50 MB. The more are gathered, the fewer pieces each patient is stored in."""
+WORTH_COMPRESSING = 2000
+"""Bytes. A piece shrinks to a sixth, which saves more time in copying than compressing takes."""
 _SCHEMA = """
     CREATE TABLE pieces (patient TEXT, lines BLOB);
     CREATE INDEX by_patient ON pieces (patient);
@@ -64,12 +67,12 @@ _decode = msgspec.json.Decoder(AnyResource | _Extras).decode_lines
 class Patients(NamedTuple):
     """Some of an export's patients, in a form that is cheap to hand to another process."""
 
-    lines: dict[str, bytes]
+    pieces: dict[str, list[bytes]]
     """By patient id."""
 
     def stays(self, site: Site, problems: Problems) -> Iterator[TimedStay]:
-        for patient_id, lines in self.lines.items():
-            record = Record()
+        for patient_id, pieces in self.pieces.items():
+            record, lines = Record(), b"".join(map(_unpacked, pieces))
             for kind, same_kind in groupby(_decode(lines), type):
                 record.resources[kind] += same_kind
             for extras in record.resources.pop(_Extras, ()):
@@ -88,8 +91,8 @@ def export_chunks(paths: list[Path], problems: Problems, progress: Progress) -> 
         for done, (patient_id, pieces) in enumerate(groupby(rows, itemgetter(0))):
             progress("Scoring patients", done, total)
             medications = database.execute(_MEDICATIONS, [patient_id])
-            chunk[patient_id] = b"".join([row[-1] for row in (*pieces, *medications)])
-            if (size := size + len(chunk[patient_id])) >= CHUNK_BYTES:
+            chunk[patient_id] = [row[-1] for row in (*pieces, *medications)]
+            if (size := size + sum(map(len, chunk[patient_id]))) >= CHUNK_BYTES:
                 yield Patients(chunk)
                 chunk, size = {}, 0
         yield Patients(chunk)
@@ -129,7 +132,8 @@ class _ByPatient:
 
     def store(self) -> None:
         """In order of patient, so that reading them back does not jump about the disk."""
-        self._database.executemany("INSERT INTO pieces VALUES (?, ?)", sorted(self._lines.items()))
+        rows = ((patient, _packed(self._lines[patient])) for patient in sorted(self._lines))
+        self._database.executemany("INSERT INTO pieces VALUES (?, ?)", rows)
         self._lines.clear()
         self._by_reference.clear()
         self._gathered = 0
@@ -211,6 +215,15 @@ def _read_files(
 def _add_line(lines: bytearray, value: AnyResource | _Extras) -> None:
     _append(value, lines, -1)
     lines += b"\n"
+
+
+def _packed(lines: bytearray) -> bytes:
+    return isal_zlib.compress(lines, level=0) if len(lines) >= WORTH_COMPRESSING else bytes(lines)
+
+
+def _unpacked(piece: bytes) -> bytes:
+    """JSON begins with a brace, and a zlib stream never does."""
+    return piece if piece.startswith(b"{") else isal_zlib.decompress(piece)
 
 
 def _medication_links(resource: AnyResource) -> list[Reference | None]:
