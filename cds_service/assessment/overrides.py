@@ -121,6 +121,16 @@ def mildest(then: Severity, now: Severity) -> Severity:
     return replace(then, levels=levels)
 
 
+def mildest_of_all(then: Severity, now: Severity) -> Severity:
+    """The same, when we are not told which of the two cards was overridden."""
+    dangerous = {
+        input_id: (max if input_id in now.too_low else min)(value, now.dangerous[input_id])
+        for input_id, value in then.dangerous.items()
+        if input_id in now.dangerous
+    }
+    return replace(mildest(then, now), dangerous=then.dangerous | dangerous)
+
+
 def stay_key(assessment: Assessment) -> str:
     """An override ends with its stay, which a move from emergency to a ward does not end."""
     stay = assessment.stay

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import get_args
 
 from cds_service.assessment.alerts import TOPICS
+from cds_service.assessment.overrides import WRONG_DATA
 from cds_service.cards.compose import OVERRIDE_REASONS
 from cds_service.fhir.parts import PARTS
 from cds_service.fhir.searches import Search
-from cds_service.hooks.vendor_cards import epic_topic_prefix
+from cds_service.hooks.vendor_cards import epic_topic_code
 from cds_service.scores.definition import Indicator
 from cds_service.site.settings import Client
 from cds_service.site.site import Service, Site
@@ -43,8 +44,10 @@ def registration(site: Site, client: Client) -> Iterator[tuple[str, list[str]]]:
     )
     yield from _grants(site, client)
     if client.ehr == "epic":
-        prefixes = [epic_topic_prefix(t, each) for t in TOPICS for each in get_args(Indicator)]
-        yield "Topic codes, for reports, begin with", prefixes
+        topics = [epic_topic_code(t, each) for t in TOPICS for each in get_args(Indicator)]
+        yield "Topic codes", [*topics, "A worse card adds a number, so match by the beginning"]
+        hours = f"{site.settings.snooze_hours:g} hours"
+        yield "Lock-out after an override", [f"at most {hours}, and none for {WRONG_DATA}"]
     else:
         yield "Topic codes", list(TOPICS)
     yield "Override reasons", [f"{reason.code}: {reason.display}" for reason in OVERRIDE_REASONS]

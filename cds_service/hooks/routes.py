@@ -20,10 +20,11 @@ from cds_service.hooks.feedback import parse_feedback
 from cds_service.hooks.guard import Exchange
 from cds_service.hooks.limits import Load, try_later
 from cds_service.hooks.request import HOOK, HookRequest, parse_request
-from cds_service.hooks.vendor_cards import for_ehr
+from cds_service.hooks.vendor_cards import for_epic
 from cds_service.operations import metrics
 from cds_service.operations.logs import log
 from cds_service.site.site import Service, Site
+from cds_service.store import topic_numbers
 from cds_service.store.errors import StoreDown
 from cds_service.store.feedback import add_feedback
 from cds_service.store.store import Store
@@ -63,13 +64,19 @@ class Routes:
         except RecursionError as error:
             raise BadInput(TOO_DEEP) from error
         worded = await run_by_size(len(body), cards_for, assessment, self.caller.site)
-        states = await self._record(assessment, worded, service, hook, exchange)
+        context, now = hook.context, self.caller.clock()
+        viewing = Viewing(
+            exchange.issuer, hook.server, service.id, context.user_id, context.patient_id
+        )
+        states = await self._record(assessment, worded, viewing, hook, exchange)
         request, cards = exchange.request, _shown(assessment, worded, states, exchange)
         request.state.has_app = bool(self.caller.app_server(hook, exchange.client))
         request.state.fhir_server = hook.server
         cards = request.app.state.finish_cards(cards, assessment, request)
-        ehr = self.caller.ehr(hook, exchange.client)
-        return json_response({"cards": for_ehr(cards, ehr, assessment)})
+        if self.caller.ehr(hook, exchange.client) == "epic":
+            numbers = await self._topic_numbers(assessment, cards, viewing, exchange.tenant, now)
+            cards = for_epic(cards, numbers, assessment.stay.may_be_in_hospital)
+        return json_response({"cards": cards})
 
     async def feedback(self, exchange: Exchange) -> Response:
         self._service(exchange)
@@ -114,15 +121,11 @@ class Routes:
         self,
         assessment: Assessment,
         worded: list[Card],
-        service: Service,
+        viewing: Viewing,
         hook: HookRequest,
         exchange: Exchange,
     ) -> list[State]:
         if self.store:
-            context = hook.context
-            viewing = Viewing(
-                exchange.issuer, hook.server, service.id, context.user_id, context.patient_id
-            )
             try:
                 audited = Audited(
                     self.caller.site,
@@ -140,6 +143,29 @@ class Routes:
                 log(logging.ERROR, "audit_lost", fault, **exchange.notes)
         state: State = "silent" if self.caller.site.settings.silent else "shown"
         return [state] * len(worded)
+
+    async def _topic_numbers(
+        self,
+        assessment: Assessment,
+        shown: list[Card],
+        viewing: Viewing,
+        tenant: str | None,
+        now: float,
+    ) -> dict[str, int] | None:
+        site = self.caller.site
+        if self.store is None or site.settings.silent:
+            return {}
+        topics, rule = {card.source.topic.code for card in shown}, site.rulebook.rules.overrides
+        try:
+            return await self.store.run(
+                lambda connection: topic_numbers.advance(
+                    connection, viewing, tenant, assessment, topics, rule, now
+                )
+            )
+        except Exception as error:  # No fault here may keep a card from a clinician.
+            if not isinstance(error, StoreDown):
+                log(logging.ERROR, "topic_numbers_failed", error)
+            return None
 
 
 def _shown(

@@ -4,49 +4,41 @@ Oracle Health documents no departure from the specification, so only Epic's card
 after the audit record is written, so our own overrides stay keyed by the plain topic.
 """
 
+import secrets
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
-from cds_service.assessment.model import Assessment
-from cds_service.assessment.overrides import severity, stay_key
 from cds_service.cards.model import Card, Suggestion
-from cds_service.fhir.connections import Ehr
-from cds_service.store.writes import fingerprint
 
-HASH_LENGTH = 12
 LOINC = "http://loinc.org"
 ORDER_CATEGORIES = "http://terminology.hl7.org/CodeSystem/medicationrequest-category"
 """Epic's own examples use these for a ServiceRequest too."""
 
 
-def for_ehr(cards: list[Card], ehr: Ehr, assessment: Assessment) -> list[Card]:
-    return [_for_epic(card, assessment) for card in cards] if ehr == "epic" else cards
+def for_epic(cards: list[Card], numbers: Mapping[str, int] | None, in_hospital: bool) -> list[Card]:
+    """`numbers` are by topic (see store/topic_numbers.py), or None if the database is down."""
+    return [_for_epic(card, _topic_code(card, numbers), in_hospital) for card in cards]
 
 
-def epic_topic_prefix(topic: str, indicator: str) -> str:
+def epic_topic_code(topic: str, indicator: str) -> str:
     """Such as `deteriorationCritical`: Epic takes only letters and digits."""
     return topic + indicator.capitalize()
 
 
-def _epic_topic_code(card: Card, assessment: Assessment) -> str:
-    """The prefix, and a hash of all by which one card can be worse than another.
-
-    Epic ties an override to this code, and hides later cards that have it. So the code stays the
-    same only while the card rests on the same readings. Once it does not, our own rules for
-    overrides decide whether the card is shown.
-    """
+def _topic_code(card: Card, numbers: Mapping[str, int] | None) -> str:
+    """Epic hides a card whose code has been overridden, so a worse card needs a code of its own."""
     topic = card.source.topic.code
-    alert = next(alert for alert in assessment.alerts if alert.topic == topic)
-    now = severity(alert, assessment)
-    levels, dangerous = sorted(now.levels.items()), sorted(now.dangerous.items())
-    content = fingerprint(stay_key(assessment), levels, dangerous, sorted(now.readings))
-    return epic_topic_prefix(topic, card.indicator) + content[:HASH_LENGTH]
+    code = epic_topic_code(topic, card.indicator)
+    if numbers is None:  # As with our own overrides, an outage hides nothing.
+        return f"{code}X{secrets.token_hex(4)}"
+    number = numbers.get(topic, 1)
+    return f"{code}{number}" if number > 1 else code
 
 
-def _for_epic(card: Card, assessment: Assessment) -> Card:
-    topic = replace(card.source.topic, code=_epic_topic_code(card, assessment))
-    in_hospital = assessment.stay.may_be_in_hospital
+def _for_epic(card: Card, code: str, in_hospital: bool) -> Card:
+    topic = replace(card.source.topic, code=code)
     orders = tuple(filter(None, (_epic_order(each, in_hospital) for each in card.suggestions)))
     return replace(
         card,

@@ -13,7 +13,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "2"
+REVISION = "3"
 metadata = MetaData()
 
 configurations = Table(
@@ -74,6 +74,13 @@ tokens = Table(
     Column("fingerprint", Text, primary_key=True),
     Column("expires", Double, nullable=False, index=True),
 )
+topic_numbers = Table(
+    "topic_numbers",
+    metadata,
+    Column("id", Text, primary_key=True),  # A hash of the client, tenant, service and patient.
+    Column("time", Double, nullable=False, index=True),  # Of the last call.
+    Column("numbers", Text, nullable=False),  # JSON: see topic_numbers.py.
+)
 
 # The SMART app's.
 sessions = Table(
@@ -96,6 +103,7 @@ entries = Table(
     Column("user_id", Text, nullable=False),
     Column("user_name", Text, nullable=False),
     Column("withdrawn", Double),
+    Column("merged_with", Text, nullable=False, server_default=""),
 )
 filings = Table(
     "filings",

@@ -30,6 +30,7 @@ from cds_service.store.tables import (
     filings,
     sessions,
     tokens,
+    topic_numbers,
 )
 
 State = Literal["shown", "snoozed", "silent"]
@@ -174,6 +175,7 @@ def delete_expired(connection: Connection, oldest_record: float, now: float) -> 
     for key, expired in (
         (evaluations.c.id, evaluations.c.time < oldest_record),
         (tokens.c.fingerprint, tokens.c.expires < now),
+        (topic_numbers.c.id, topic_numbers.c.time < oldest_record),
         (sessions.c.id, sessions.c.expires < now),
         (entries.c.id, entries.c.entered < oldest_record),
         (filings.c.id, filings.c.time < oldest_record),

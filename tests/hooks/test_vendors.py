@@ -1,7 +1,5 @@
 """What a vendor withholds or cannot supply, and what its cards and its analyst need."""
 
-import re
-
 import pytest
 import respx
 import yaml
@@ -10,7 +8,7 @@ from typer.testing import CliRunner
 from cds_service.cards.model import Action, Card, Coding, Source, Suggestion
 from cds_service.cli.main import app as command
 from cds_service.hooks.app import create_app
-from cds_service.hooks.vendor_cards import for_ehr
+from cds_service.hooks.vendor_cards import for_epic
 from fixtures.resources import condition, encounter, observation, patient
 from fixtures.stories import DIABETES, low_risk, rising_oxygen, vitals, well
 from tests.fhir.server import Server, replying
@@ -130,31 +128,8 @@ def code_at_epic(chart):
 
 
 def test_epic_gets_a_topic_code_for_each_urgency():
-    assert re.fullmatch("deteriorationInfo[0-9a-f]{12}", code_at_epic(low_risk()))
-    assert re.fullmatch("deteriorationCritical[0-9a-f]{12}", code_at_epic(rising_oxygen()))
-
-
-SHOCKED = [patient(), encounter(), *vitals(2, (78, 50))]
-
-
-@pytest.mark.parametrize(
-    "since",
-    [
-        vitals(3, (60, 40)),
-        [observation("gcs", 7, 3)],
-        [observation("oxygen_flow", 4, 3)],
-        vitals(3, (78, 50)),
-    ],
-    ids=["a lower pressure", "a new finding", "oxygen", "a reading that was called wrong recurs"],
-)
-def test_epic_cannot_hide_a_worse_card_of_the_same_urgency(since):
-    before, after = code_at_epic(SHOCKED), code_at_epic([*SHOCKED, *since])
-    assert before[:-12] == after[:-12] == "deteriorationCritical"
-    assert before != after
-
-
-def test_the_same_card_keeps_its_code_at_epic():
-    assert code_at_epic(SHOCKED) == code_at_epic([*SHOCKED, observation("temperature", 37, 3)])
+    assert code_at_epic(low_risk()) == "deteriorationInfo"
+    assert code_at_epic(rising_oxygen()) == "deteriorationCritical"
 
 
 def test_oracle_health_gets_the_standard_cards():
@@ -179,8 +154,7 @@ def order(system):
 def test_epic_is_offered_only_orders_from_its_own_lists(in_hospital, category):
     refused = {"resourceType": "RiskAssessment"}, order("http://loinc.org")
     cards = [suggesting(*refused, order(PREFERENCE_LIST)), suggesting(*refused)]
-    chart = [patient(), encounter("IMP" if in_hospital else "AMB"), *vitals(2, (78, 50))]
-    some, none = for_ehr(cards, "epic", assessed(hook(prefetch_for(chart))))
+    some, none = for_epic(cards, {}, in_hospital)
     [kept] = [suggestion.actions[0].resource for suggestion in some.suggestions]
     assert kept["code"] == order(PREFERENCE_LIST)["code"]
     assert kept["category"][0]["coding"][0]["code"] == category
@@ -199,7 +173,7 @@ def test_check_prints_what_epics_analyst_types_in(tmp_path):
     for text in (
         *("https://cds.example/cds-services/risk-scores/feedback", "fixed-aud", "RS384"),
         *("mortalityWarning", "already-aware", "Encounter Diagnosis", "Binary"),
-        "Patient/{{context.patientId}}",
+        *("Patient/{{context.patientId}}", "at most 8 hours, and none for wrong-data"),
     ):
         assert text in result.output
     assert "MedicationAdministration" not in result.output
