@@ -12,6 +12,7 @@ from cds_service.app.team_context import settings_of
 from cds_service.app.visit import Case, Visit
 from cds_service.chart.entries import CONTEXT, USUAL, Entry
 from cds_service.chart.phrases import number
+from cds_service.site.merges import merged_with
 from cds_service.store import app_events, entries
 from cds_service.store.entries_copy import SPREAD_SECONDS
 from cds_service.store.writes import fingerprint
@@ -37,10 +38,12 @@ async def enter(visit: Visit, case: Case, form: Mapping[str, str]) -> Message:
     entry_id = fingerprint(visit.id, form.get("once"), case.patient_id, input_id, value)
     # A past chart is scored at its last reading, which the answer has to follow.
     time = case.at if case.live else case.at + 1
-    entry = Entry(entry_id, input_id, value, time, visit.parts.clock(), user.reference, user.name)
+    server, author = visit.registration.server, (user.reference, user.name)
+    whose = case.patient_id, merged_with(case.held.record, case.patient_id, server)
+    entry = Entry(entry_id, input_id, value, time, visit.parts.clock(), *author, *whose)
 
     def write(connection: Connection) -> None:
-        if entries.add(connection, visit.registration.server, case.patient_id, entry):
+        if entries.add(connection, server, entry):
             app_events.add(connection, [visit.event("enter", case.patient_id, said(entry))])
 
     await visit.parts.store.run(write)
@@ -70,7 +73,9 @@ async def withdraw(visit: Visit, case: Case, form: Mapping[str, str]) -> Message
             entries.filing_results(connection, [chosen.id]).get(chosen.id, "refused") != "refused"
         )
 
-    if await visit.parts.store.run(write):
+    was_filed = await visit.parts.store.run(write)
+    await asyncio.sleep(SPREAD_SECONDS)  # Else an outage could bring back a wrong "Alert".
+    if was_filed:
         advice = "It was also sent to the chart, where it still counts until you correct it there."
         return Message("warning", f"Withdrawn here. {advice}")
     return Message("done", "Withdrawn. Cards no longer use it.")

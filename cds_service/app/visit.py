@@ -22,6 +22,7 @@ from cds_service.fhir.cost import scoring_cost
 from cds_service.fhir.errors import BadInput
 from cds_service.fhir.record import Record
 from cds_service.site.follow_up import FollowUp
+from cds_service.site.merges import surely_theirs
 from cds_service.site.site import DEFAULT_SERVICE
 from cds_service.store import app_events, entries
 from cds_service.store.app_events import Action, Event
@@ -116,8 +117,9 @@ class Visit:
         return with_entries(case.chart, standing, stay), standing
 
     def standing(self, case: Case, connection: Connection) -> list[Entry]:
-        former_ids = case.held.record.replaced_ids(case.patient_id)
-        return entries.standing(connection, self.registration.server, case.patient_id, former_ids)
+        record, patient_id, server = case.held.record, case.patient_id, self.registration.server
+        found = entries.standing(connection, server, patient_id, record.replaced_ids(patient_id))
+        return surely_theirs(found, record, patient_id, server)
 
     def event(self, action: Action, patient_id: str | None, detail: str | None = None) -> Event:
         ehr, user = self.registration, self.session.user.reference

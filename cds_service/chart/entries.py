@@ -31,6 +31,10 @@ class Entry(Struct, frozen=True):
     entered: float
     user_id: str
     user_name: str
+    patient_id: str = ""
+    """The id under which it was entered."""
+    merged_with: str = ""
+    """The ids, apart by spaces, of the records that were then merged with that one."""
 
     @property
     def setting(self) -> str:

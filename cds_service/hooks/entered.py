@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from cds_service.chart.entries import CONTEXT, Entry, in_force, with_entries, with_entries_unread
-from cds_service.chart.model import Chart
+from cds_service.chart.model import DAY, Chart
 from cds_service.chart.stay import stay_at
 from cds_service.fhir.record import Record
+from cds_service.site.merges import surely_theirs
 from cds_service.store.entries import in_order, standing
 from cds_service.store.errors import StoreDown
 from cds_service.store.store import Store
 
 UNKNOWN_SERVER = "the call did not name the app's FHIR server"
+MERGED = "they may belong to another record"
 
 
 @dataclass
@@ -46,7 +48,7 @@ class Entered:
             self._found = in_order(copy.standing(server, ids) for server in self.servers)
             self._is_copy = True
 
-    def laid_over(self, chart: Chart, at: float, encounter_id: str | None) -> Chart:
+    def laid_over(self, chart: Chart, record: Record, at: float, encounter_id: str | None) -> Chart:
         """While the database is down, answers still count. Context does not, since it quietens
         alarms and nobody could undo it."""
         if not (self._found or self._is_copy):
@@ -54,9 +56,14 @@ class Entered:
         stay = stay_at(chart, at, encounter_id)
         if self._found and not self.is_certain:
             return with_entries_unread(chart, UNKNOWN_SERVER)
+        found = surely_theirs(self._found, record, self.patient_id, next(iter(self.servers)))
+        recent = [e for e in self._found if e.input not in CONTEXT and at - e.time < DAY]
+        newest = {entry.input: entry for entry in recent}
+        if not all(entry in found for entry in newest.values()):
+            chart = with_entries_unread(chart, MERGED)
         if not self._is_copy:
-            return with_entries(chart, self._found, stay)
-        current = in_force(chart, self._found, stay)
+            return with_entries(chart, found, stay)
+        current = in_force(chart, found, stay)
         answers = [entry for entry in current if entry.input not in CONTEXT]
         chart = with_entries(chart, answers, stay)
         is_all = answers == current and self.store.entries_copy.covers(stay.arrival or at)

@@ -38,7 +38,7 @@ def standing(
     """A patient's entries that are not withdrawn, in the order entered. Every hook call reads this.
 
     An entry stays under the id with which it was made, and follows a merge through `former_ids`.
-    If the EHR undoes the merge, each patient has their own entries again.
+    site/merges.py says which of those are surely the patient's.
     """
     ids = patient_id, *former_ids[:MAX_FORMER_IDS]
     whose = ({"server": server_key(server), "patient": each} for each in ids)
@@ -50,11 +50,11 @@ def in_order(lists: Iterable[Iterable[Entry]]) -> list[Entry]:
     return sorted(chain.from_iterable(lists), key=lambda entry: entry.entered)
 
 
-def add(connection: Connection, server: str, patient_id: str, entry: Entry) -> bool:
+def add(connection: Connection, server: str, entry: Entry) -> bool:
     """False if it is already there, as after a double tap."""
     row = {name: getattr(entry, name) for name in Entry.__struct_fields__}
-    whose = {"fhir_server": server_key(server), "patient_id": patient_id, "withdrawn": None}
-    return add_row(connection, entries, row | whose)
+    row |= {"fhir_server": server_key(server), "withdrawn": None}
+    return add_row(connection, entries, row)
 
 
 def withdraw(connection: Connection, entry_id: str, now: float) -> bool:

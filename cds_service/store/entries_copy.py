@@ -89,13 +89,13 @@ class EntriesCopy:
 
     def _read_all(self, connection: Connection) -> tuple[set[int], _ByPatient]:
         events = {row.id for row in connection.execute(_CHANGES)}
-        whose = "fhir_server", "patient_id"
-        recent = select(*entries.c[(*whose, *Entry.__struct_fields__)]).where(
+        recent = select(*entries.c[("fhir_server", *Entry.__struct_fields__)]).where(
             entries.c.entered > self._clock() - REACH, entries.c.withdrawn.is_(None)
         )
         found = defaultdict(list)
-        for server, patient_id, *fields in connection.execute(recent):
-            found[server, patient_id].append(Entry(*fields))
+        for server, *fields in connection.execute(recent):
+            entry = Entry(*fields)
+            found[server, entry.patient_id].append(entry)
         return events, found
 
     def _read_changes(self, connection: Connection) -> tuple[set[int], _ByPatient]:

@@ -79,9 +79,14 @@ class Ehr:
 
     def merge(self, old, into):
         """The old record's resources stay under its own id."""
-        link = {"type": "replaces", "other": {"reference": f"Patient/{old}"}}
-        self.charts[into][0] = self.charts[into][0] | {"link": [link]}
-        self.add(self.charts[into][0])
+        self.link(into, "replaces", f"Patient/{old}")
+
+    def link(self, patient_id, kind=None, other=None):
+        """With no kind, it takes the patient's link away."""
+        person = {name: each for name, each in self.charts[patient_id][0].items() if name != "link"}
+        link = {"link": [{"type": kind, "other": {"reference": other}}]} if kind else {}
+        self.charts[patient_id][0] = person | link
+        self.add(person | link)
 
     def launch(self, patient_id=None, user=DOCTOR, **grant):
         launch = {"id": f"launch-{next(_numbers)}", "user": user, "patient": patient_id} | grant

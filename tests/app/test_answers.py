@@ -47,6 +47,59 @@ def test_answers_and_context_follow_a_merge(ehr, hospital):
     assert hospital.cards(kept) == []
 
 
+def test_they_follow_a_chain_of_merges_that_runs_in_a_circle(ehr, hospital):
+    first, second, third = ehr.admit(), ehr.admit(), ehr.admit()
+    hospital.open(first).press("Unresponsive")
+    ehr.merge(first, into=second)
+    ehr.merge(second, into=third)
+    ehr.merge(third, into=first)
+    assert hospital.open(third).buttons.count("Withdraw: Unresponsive") == 1
+
+
+def test_what_was_entered_during_a_wrong_merge_reaches_neither_patient_afterwards(ehr, hospital):
+    dying, shocked = ehr.admit(), ehr.admit(pressure=(70, 40))
+    hospital.open(dying).press("Confused")
+    ehr.merge(dying, into=shocked)
+    hospital.open(shocked).press("Set comfort care")
+    assert "critical" not in [card["indicator"] for card in hospital.cards(shocked)]
+    ehr.link(shocked)
+    (card,) = hospital.cards(shocked)
+    assert (card["indicator"], "Dr Synthetic" in card["detail"]) == ("critical", False)
+    assert "Set comfort care" in hospital.open(shocked).buttons
+    assert "Withdraw: Confused" in hospital.open(dying).buttons
+
+
+def test_an_answer_that_is_then_in_doubt_is_named_until_it_is_given_again(ehr, hospital):
+    old, kept = ehr.admit(respiratory_rate=16), ehr.admit(respiratory_rate=16)
+    ehr.merge(old, into=kept)
+    hospital.open(kept).press("Unresponsive")
+    ehr.link(kept)
+    (card,) = hospital.cards(kept)
+    assert (card["indicator"], "answers from the app" in card["summary"]) == ("info", True)
+    hospital.open(kept).press("Alert")
+    assert hospital.cards(kept) == []
+
+
+def test_a_retired_record_is_no_way_to_one_that_the_token_cannot_read(ehr, hospital):
+    retired, restricted = ehr.admit(), ehr.admit()
+    hospital.open(restricted).press("Unresponsive")
+    ehr.link(retired, "replaced-by", f"Patient/{restricted}")
+    action, fields = hospital.open(retired).button("Withdraw: Unresponsive")
+    tab = hospital.open(retired, readable=[retired])
+    assert "Withdraw: Unresponsive" not in tab.buttons
+    tab.post(action, tab.button("Refresh")[1] | {"entry": fields["entry"]})
+    assert "Withdraw: Unresponsive" in hospital.open(restricted).buttons
+    assert "Dr Synthetic" not in str(hospital.cards(retired))
+
+
+def test_a_link_to_another_server_brings_no_answer_of_our_patient_with_that_id(ehr, hospital):
+    stranger, linked = ehr.admit(), ehr.admit(respiratory_rate=16)
+    hospital.open(stranger).press("Unresponsive")
+    ehr.link(linked, "replaces", f"https://other.example/fhir/Patient/{stranger}")
+    assert "Withdraw: Unresponsive" not in hospital.open(linked).buttons
+    assert "Dr Synthetic" not in str(hospital.cards(linked))
+
+
 def test_a_double_tap_counts_once(ehr, hospital):
     patient_id = ehr.admit()
     tab = hospital.open(patient_id)

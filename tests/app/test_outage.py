@@ -16,8 +16,8 @@ def test_a_stopped_database_loses_no_answer_and_raises_no_card(ehr, cluster, tmp
         well, withdrawn, alarming = (ehr.admit(respiratory_rate=16) for _ in range(3))
         dying = ehr.admit(gcs=15, pressure=(70, 40))
         hospital.open(dying).press("Set comfort care")
-        hospital.open(withdrawn).press("Unresponsive").press("Withdraw: Unresponsive")
         hospital.open(alarming).press("Unresponsive")
+        hospital.open(withdrawn).press("Unresponsive").press("Withdraw: Unresponsive")
         cluster.stop()
         try:
             time.sleep(entries_copy.CURRENT_FOR * 1.5)

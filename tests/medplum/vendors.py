@@ -88,7 +88,7 @@ class Oracle(StandIn):
     def answer(self, path, parameters, request):
         if path.startswith("Binary/"):
             return self._binary(path, request)
-        if "/" not in path and not self._is_legal(path, dict(parameters)):
+        if "/" not in path and not self.is_legal(path, dict(parameters)):
             return httpx.Response(400, json=outcome("invalid"))
         page = self.ask(path, parameters)
         for report in resources_in(page) if path == "DiagnosticReport" else ():
@@ -98,8 +98,9 @@ class Oracle(StandIn):
                 del form["data"]
         return httpx.Response(200, json=page)
 
-    def _is_legal(self, kind, parameters):
-        allowed = dict(self.PARAMETERS)[kind] | {"patient", "_offset"}
+    @classmethod
+    def is_legal(cls, kind, parameters):
+        allowed = dict(cls.PARAMETERS)[kind] | {"patient", "_offset"}
         most = 100 if kind == "DiagnosticReport" else 200
         needs_time = kind in ("Procedure", "MedicationAdministration")
         dates = [parameters[name] for name in ("date", "effective-time") if name in parameters]
