@@ -22,7 +22,6 @@ from cds_service.cohort.problems import BadCohort, Problems
 from cds_service.cohort.progress import Progress
 from cds_service.cohort.scratch import scratch_database
 from cds_service.cohort.timed_stay import TimedStay
-from cds_service.cohort.workers import CHUNK_BYTES
 from cds_service.fhir.documents import find_files, stream_records
 from cds_service.fhir.errors import BadInput, TooLarge, WrongVersion
 from cds_service.fhir.record import Malformed, Record
@@ -37,6 +36,8 @@ from cds_service.site.site import Site
 
 RESOURCES_IN_MEMORY = 100_000
 """About 50 MB. The more are gathered, the fewer pieces each patient is stored in."""
+CHUNK_BYTES = 2**18
+"""Of stored pieces, handed to a worker at once."""
 WORTH_COMPRESSING = 2000
 """Bytes. A piece shrinks to a sixth, which saves more time in copying than compressing takes."""
 _SCHEMA = """

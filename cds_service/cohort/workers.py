@@ -1,5 +1,6 @@
 """Spreads a long stream of work over the cores, in order and with little of it in memory."""
 
+import atexit
 import gc
 import os
 from collections import deque
@@ -16,8 +17,6 @@ R = TypeVar("R")
 
 FIRST_IN_THIS_PROCESS = 4
 """This many items take less time than starting a worker does."""
-CHUNK_BYTES = 2**20
-"""About this much data is handed to a worker at once."""
 MOST_WORKERS = 8
 COLLECT_AFTER = 200_000
 """New objects between garbage collections. At Python's 700, those take a third of the time."""
@@ -46,6 +45,7 @@ def spread(work: Callable[[T], R], items: Iterable[T], many: bool) -> Generator[
 def _prepare() -> None:
     signal(SIGINT, SIG_IGN)  # Ctrl-C is for the main process to answer.
     gc.set_threshold(COLLECT_AFTER)
+    atexit.register(gc.freeze)  # The command waits for it to end, so skip the last collection.
 
 
 @contextmanager

@@ -20,9 +20,10 @@ from cds_service.cohort.tables.notes import note_absences, note_unread
 from cds_service.cohort.tables.plain import stay_rows
 from cds_service.cohort.tables.profile import Profile
 from cds_service.cohort.tables.timed_stays import Part, TimedRows
-from cds_service.cohort.workers import CHUNK_BYTES
 from fhir_mappings.mappings import Mappings
 
+CHUNK_BYTES = 2**20
+"""Of stored rows, handed to a worker at once."""
 ABOVE = "above"
 """As the code of an empty id: the row belongs to the same stay as the row above."""
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
