@@ -44,7 +44,8 @@ def read_encounters(reader: Reader) -> None:
         start, end = reader.period(encounter.period)
         if not _stands(reader, encounter, setting):
             continue
-        unclear = status not in NOT_OPEN and setting in HOSPITAL and bool(start) and end is None
+        may_be_open = status not in NOT_OPEN or (status != "planned" and _has_no_end_yet(encounter))
+        unclear = may_be_open and setting in HOSPITAL and bool(start) and end is None
         whole = Visit(encounter.id or "", setting, start, end, status in ONGOING or unclear)
         places = [] if setting == "outpatient" else list(_places(reader, encounter))
         if setting == INTENSIVE and places:
@@ -64,6 +65,12 @@ def read_encounters(reader: Reader) -> None:
         (_closed(visit, moves_to_a_ward) for visit in visits),
         key=lambda v: (v.start or -inf, v.setting, v.id),
     )
+
+
+def _has_no_end_yet(encounter: Encounter) -> bool:
+    """Its end is a date such as 9999-12-31. A converter may call that finished, as it is set."""
+    period = encounter.period
+    return bool(period and period.end and not real_end(period.start, period.end))
 
 
 def _stands(reader: Reader, encounter: Encounter, setting: str) -> bool:

@@ -19,7 +19,7 @@ def cards_when_sick(*stays):
     return [card["indicator"] for card in score([patient(), *stays, *sick])["cards"]]
 
 
-@pytest.mark.parametrize("status", ["in-progress", "unknown"])
+@pytest.mark.parametrize("status", ["in-progress", "unknown", "finished"])
 def test_such_an_encounter_is_open(end, status):
     answer = score([patient(), encounter(period=since(0, end), status=status)])
     assert (answer["stay"]["setting"], answer["rejected"]) == ("inpatient", [])
