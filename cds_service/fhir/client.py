@@ -97,10 +97,8 @@ class OriginClient(AsyncFHIRClient):
 
     async def _do_request(self, method: str, path: str, *_: Any, **options: Any) -> Any:
         """`path` is always relative, and is put after the base as it stands."""
-        parameters = dict(options.get("params") or {})
-        is_search_set = isinstance(parameters.get("code"), list)
-        codes = _encoded_codes(*parameters.pop("code")) if is_search_set else ""
-        query = "&".join(filter(None, (_encoded(parameters), codes)))
+        parameters = options.get("params") or {}
+        query = "&".join(_encoded(name, values) for name, values in parameters.items())
         url = URL(f"{self.url}{path}?{query}".rstrip("?"), encoded=True)
         return await (self._post(url, options["data"]) if method == "post" else self._get(url))
 
@@ -194,14 +192,14 @@ class OriginClient(AsyncFHIRClient):
             raise FetchFailed("the FHIR server pointed to another server")
 
 
+def _encoded(name: str, values: Any) -> str:
+    return _encoded_once(name, *values) if isinstance(values, list) else _encoded_once(name, values)
+
+
 @lru_cache(256)
-def _encoded_codes(*codes: str) -> str:
-    """Every call sends the same long lists, which are slow to escape."""
-    return _encoded({"code": list(codes)})
-
-
-def _encoded(parameters: Mapping[str, Any]) -> str:
-    query: str = encode_params(parameters)  # type: ignore[no-untyped-call]
+def _encoded_once(name: str, *values: str) -> str:
+    """A call's searches repeat most parameters, and long lists of codes are slow to escape."""
+    query: str = encode_params({name: list(values)})  # type: ignore[no-untyped-call]
     return query
 
 

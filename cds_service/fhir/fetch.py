@@ -117,9 +117,9 @@ class Round:
         try:
             pages = await self._search(search, states, min(WIDE_PAGES, self._pager.max_pages), True)
         except FetchFailed as error:
-            if PARTS[search.part].optional and error.status in _NO_SUCH_TYPE:
-                for state in states:
-                    state.failure = NOT_SUPPLIED
+            if PARTS[search.part].optional and error.status in (401, *_NO_SUCH_TYPE):
+                for state in states:  # What a 401 means depends on the other searches.
+                    state.failure = str(error) if error.status == 401 else NOT_SUPPLIED
                 return []
             if error.status in _BAD_SEARCH_OR_URL:
                 self._pager.habits.note_refused(search.key)

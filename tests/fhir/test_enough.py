@@ -183,3 +183,15 @@ def test_a_prefetch_that_is_limited_by_date_does_not_pass_for_a_quiet_stay():
 def test_a_well_inpatient_costs_eight_requests(server, chart, ehr):
     assert fetched(server, chart, ehr) == {"cards": []}
     assert len(server.requests + server.undated_requests) <= 8
+
+
+@pytest.mark.parametrize("status", [400, 401, 403])
+def test_so_does_one_at_a_site_that_does_not_grant_procedures(server, status):
+    app = app_for()
+    for _ in range(2):
+        serve(server, well())
+        server.answer = lambda request, answer=server.answer: (
+            httpx.Response(status) if "Procedure" in request.url.path else answer(request)
+        )
+        assert answer_to(hook(server=SERVER), app) == {"cards": []}
+    assert len(server.requests + server.undated_requests) == 8
