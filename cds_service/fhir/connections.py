@@ -66,8 +66,6 @@ class Habits:
 
     undated_parts: set[str] = field(default_factory=set)
     """The parts of the chart in which it has sent a resource with no date."""
-    has_components: bool = False
-    """It has sent an Observation with both a value and components, such as SpO2 with oxygen."""
     _refused_at: dict[str, float] = field(default_factory=dict)
 
     def refused(self, form: str) -> bool:
@@ -79,7 +77,7 @@ class Habits:
 
     def for_one_call(self) -> "Habits":
         """What this copy notes as refused holds for other calls only after `learn_from`."""
-        return Habits(self.undated_parts, self.has_components, dict(self._refused_at))
+        return Habits(self.undated_parts, dict(self._refused_at))
 
     def learn_from(self, call: "Habits") -> None:
         for form, at in call._refused_at.items():

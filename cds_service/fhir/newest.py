@@ -55,11 +55,8 @@ class Newest:
         searches: list[Search | None] = [*self._open] if self._open else [None]
         if not all(map(self._hours_read, searches)):
             return None
-        has_components = self._pager.ehr == "oracle" or self._pager.habits.has_components
         return [
-            Unpaged(
-                self._now - 3600 * self._hours_read(each), self._dense.get(each), has_components
-            )
+            Unpaged(self._now - 3600 * self._hours_read(each), self._dense.get(each))
             for each in searches
         ]
 

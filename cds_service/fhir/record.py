@@ -24,8 +24,6 @@ class Unpaged(NamedTuple):
     before: float
     codes: frozenset[str] | None
     """Without systems. None means any."""
-    has_components: bool = False
-    """The server puts components beside a value, as Oracle Health puts oxygen flow on an SpO2."""
 
 
 @dataclass

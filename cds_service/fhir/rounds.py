@@ -30,7 +30,6 @@ from cds_service.fhir.parts import (
 from cds_service.fhir.prefetch import Progress, note_gap, require_observations, settle
 from cds_service.fhir.record import Record
 from cds_service.fhir.references import Read, References
-from cds_service.fhir.resources import Observation
 from cds_service.fhir.searches import Search
 from cds_service.fhir.undated import Undated
 
@@ -235,8 +234,6 @@ class Rounds(ExitStack):
         that the server does not know, or that the token may not read, fails in every form. That
         must not stop the next patient's undated results from being searched for.
         """
-        if any(each.component and each.valueQuantity for each in self._record.of(Observation)):
-            servers.has_components = True
         observations = (s for s in self._progress if s.search.resource == "Observation")
         is_plain = not self._former_ids and all(s.search.is_usual for s in self._fetched)
         if is_plain and any(state.answered for state in observations):

@@ -94,31 +94,13 @@ def test_what_rests_on_the_monitors_earlier_readings_is_widened(server):
     assert unread == {"isaric-4c": {"respiratory_rate"}, "news2": set()}
 
 
-def with_oxygen(spo2):
-    flow = observation("oxygen_flow", 12, 0)
-    return spo2 | {"component": [{name: flow[name] for name in ("code", "valueQuantity")}]}
-
-
-@pytest.mark.parametrize(
-    ("ehr", "has_sent_one", "room_air_hours_ago", "expected"),
-    [
-        ("oracle", False, 9, ["info"]),
-        ("oracle", False, 0.1, []),
-        ("generic", True, 9, ["info"]),
-        ("generic", False, 9, []),
-    ],
-)
-def test_oxygen_may_be_on_an_unread_spo2_where_a_server_puts_it_there(
-    server, ehr, has_sent_one, room_air_hours_ago, expected
-):
-    app = app_for(ehr)
-    if has_sent_one:
-        serve(server, long_stay(with_oxygen(observation("spo2", 97, NOW))))
-        answer_to(hook(server=SERVER), app)
+@pytest.mark.parametrize("ehr", ["generic", "oracle", "epic"])
+@pytest.mark.parametrize(("room_air_hours_ago", "expected"), [(9, ["info"]), (0.1, [])])
+def test_oxygen_may_be_on_an_unread_spo2(server, ehr, room_air_hours_ago, expected):
     spo2 = [observation("spo2", 97, NOW - n / 20) for n in range(200)]
     chart = [patient(), encounter("IMP", NOW - DAY), *spo2, *vitals(NOW - room_air_hours_ago)]
     serve(server, chart, page_size=8)
-    assert indicators(answer_to(hook(server=SERVER), app)) == expected
+    assert indicators(answer_to(hook(server=SERVER), app_for(ehr))) == expected
 
 
 def test_it_is_a_gap_if_the_other_codes_cannot_be_read_either(server):

@@ -17,9 +17,9 @@ UNPAGED = "(earlier vital signs)"
 
 def note_unpaged(reader: Reader) -> None:
     bedside = {each.id for each in reader.chart.inputs.values() if each.kind == "bedside"}
-    for before, codes, has_components in reader.record.unpaged:
+    for before, codes in reader.record.unpaged:
         inputs = bedside if codes is None else bedside & _inputs_under(reader, codes)
-        if has_components and "spo2" in inputs:  # Oxygen may have begun since it was charted apart.
+        if "spo2" in inputs:  # US Core and Oracle Health send a flow as a component of an SpO2.
             inputs = inputs | {"oxygen_flow"}
         reader.set_aside(UNPAGED, "there were too many to read", inputs, (-inf, before))
 
