@@ -115,9 +115,15 @@ class Row:
             return ((only[0],), only[1]) if only else ((), self._nothing)
         judged = [j for column in self.columns if (j := column.judge(snapshot, column.window))]
         options = highest(*(each for _, each in judged)) if judged else self._nothing
-        least = min(options)
-        # An input that could not raise the item is not missed.
-        return tuple(v for v, each in judged if max(each) > least or not v.missing), options
+        least, values = min(options), []
+        for value, each in judged:
+            if max(each) > least or not value.missing:
+                values.append(value)
+            elif any(min(each)):
+                # An input that could not raise the item is not missed. But if it scores, as a
+                # systolic pressure of "<80" does, it must show beside its points.
+                values.append(replace(value, missing=()))
+        return tuple(values), options
 
 
 class _Totals(NamedTuple):

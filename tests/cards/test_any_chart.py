@@ -18,8 +18,11 @@ from fixtures.resources import (
     observation,
     patient,
     procedure,
+    readings,
 )
+from tests.assessment.wards import charted
 from tests.chart.partly_read import FAILED, score_partly
+from tests.scoring import card, score
 
 one = st.sampled_from
 HOURS = one([-400, -13, 0, 1, 1.1, 3, 4, 20, 30, 80])
@@ -72,3 +75,22 @@ def test_cards_are_well_formed(chart, hour, failures, assumptions):
             assert (topic, answer["stay"]["intensive_care"]) == ("deterioration", False)
         for suggestion in found.get("suggestions", ()):
             assert (found["selectionBehavior"], len(suggestion["actions"])) == ("any", 1)
+
+
+def test_an_interval_that_settles_an_items_points_is_shown_beside_them():
+    """On scale 2, SpO2 is the higher of two inputs. Under 80% scores 3, whatever its value."""
+    low = observation("spo2", 80)
+    low["valueQuantity"]["comparator"] = "<"
+    others = readings(respiratory_rate=26, oxygen_flow=2, heart_rate=120)
+    answer = score([patient(), encounter(), *charted(1, spo2_scale=2), low, *others], 2)
+    assert answer["scores"]["news2"]["min"] == 10
+    lines = card(answer, "deterioration")["detail"].splitlines()
+    assert any("SpO2" in line and line.endswith("**+3**") for line in lines)
+
+
+def test_so_is_a_pressure_beside_an_unread_one():
+    pressure = readings(systolic_bp=70, diastolic_bp=40)
+    unread = [observation(each, 50, unit="furlong") for each in ("systolic_bp", "diastolic_bp")]
+    chart = [patient(), encounter(), covid_test(), *pressure, *unread]
+    items = {each["name"]: each for each in score(chart, 2)["scores"]["curb-65"]["items"]}
+    assert [value["value"] for value in items["blood pressure"]["values"]] == [70, 40]
