@@ -98,8 +98,8 @@ def is_stray(mappings: Mappings, input_: Input, column: Column, text: str, found
     value, usual = own.apply(number), KNOWN.usual[target.id]
     if is_plausible(target, value) or not target.limits[0] <= value <= target.limits[1]:
         return False  # What is impossible is reported as that.
-    if usual.extreme_share and value > usual.median[1]:
-        return False  # In liver failure, a bilirubin of 40 mg/dL is real.
+    if usual.reaches and usual.reaches[0] <= value <= usual.reaches[1]:
+        return False  # A P/F ratio of 48 mmHg would be ordinary in kPa, but in ARDS it is real.
     others = (other for _, i, other in _other_units(mappings, input_) if i == target.id)
     return any(distance(target.id, other.apply(number)) == 1 for other in others)
 

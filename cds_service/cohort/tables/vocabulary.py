@@ -29,6 +29,7 @@ class Usual(Struct, frozen=True, forbid_unknown_fields=True):
     units: tuple[str, ...] = ()
     input: str | None = None
     extreme_share: float | None = None
+    reaches: tuple[float, float] | None = None
 
 
 class _Known(Struct, frozen=True, forbid_unknown_fields=True):

@@ -94,16 +94,18 @@ conditions:
 # other input) that such a column is often in. These only catch a misread column. They are wide,
 # and they are no clinical thresholds. `extreme_share` is for an input whose real values can look like
 # another unit's, as a bilirubin of 20 mg/dL does: up to that share of a column may.
+# `reaches` is how far the sickest patients' values go, so one value within it is never taken for a
+# slip of the unit. These ranges are ours too.
 usual:
   temperature: {median: [35, 40], units: ["[degF]"]}
   spo2: {median: [70, 100], units: ["1"]}
   room_air_spo2: {median: [70, 100], units: ["1"]}
   height: {median: [140, 195], units: [m, "[in_i]"]}
   weight: {median: [45, 125], units: ["[lb_av]", g]}
-  bun: {median: [9, 90], units: [mmol/L]}
+  bun: {median: [9, 90], units: [mmol/L], reaches: [3, 300]}
   creatinine: {median: [0.4, 6], units: [umol/L]}
-  bilirubin: {median: [0.2, 4], units: [umol/L], extreme_share: 0.1}
-  glucose: {median: [60, 400], units: [mmol/L, g/L]}
+  bilirubin: {median: [0.2, 4], units: [umol/L], extreme_share: 0.1, reaches: [0.1, 100]}
+  glucose: {median: [60, 400], units: [mmol/L, g/L], reaches: [15, 1200]}
   crp: {median: [18, 350], units: [mg/dL]}
   wbc: {median: [2, 30], units: [/uL]}
   neutrophils: {median: [1, 25], units: [/uL], input: neutrophil_percent}
@@ -112,7 +114,7 @@ usual:
   lymphocyte_percent: {median: [3, 60], units: ["1"], input: lymphocytes}
   platelets: {median: [30, 700], units: [/uL]}
   pao2: {median: [40, 300], units: [kPa]}
-  pf_ratio: {median: [65, 600], units: [kPa]}
+  pf_ratio: {median: [65, 600], units: [kPa], reaches: [30, 750]}
   ast: {median: [10, 300], units: [ukat/L]}
   alt: {median: [8, 300], units: [ukat/L]}
   ldh: {median: [100, 1500], units: [ukat/L]}

@@ -73,6 +73,22 @@ def test_one_stray_value_in_another_unit_is_missing(tmp_path, title, usual, stra
     assert rows[9] == rows[10] | {"id": "9"}
 
 
+@pytest.mark.parametrize(
+    ("title", "usual", "extreme"),
+    [
+        ("pf_ratio", 180, 48),
+        ("pf_ratio [mmHg]", 180, 55),
+        ("urea [mmol/L]", 7, 75),
+        ("glucose", 110, 21),
+        ("glucose [mmol/L]", 6, 62),
+        ("bilirubin", 0.8, 40),
+    ],
+)
+def test_the_sickest_patients_value_is_no_stray(tmp_path, title, usual, extreme):
+    _, notes = scored(tmp_path, column(title, [usual] * 9 + [extreme]))
+    assert "taken as missing" not in notes
+
+
 def test_a_stray_value_is_believed_if_its_cell_gives_the_unit(tmp_path):
     rows, _ = scored(tmp_path, column("creatinine", [0.9] * 9 + [40, "40 mg/dL"]))
     assert [row["sofa_min"] for row in rows[9:]] == ["0", "4"]
