@@ -1,6 +1,7 @@
 """Bytes to resources, such that a bad entry costs only itself."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
@@ -154,7 +155,9 @@ class Page(Struct):
         try:
             self._add_resources(_resources(text), 0)
         except DECODE_ERRORS:
-            self.read_each(line for line in text.split(b"\n") if line and not line.isspace())
+            # Files that were joined end to end may each have begun with a byte order mark.
+            lines = (line.removeprefix(BOM_UTF8) for line in text.split(b"\n"))
+            self.read_each(line for line in lines if line and not line.isspace())
 
     def _add(self, entries: list[Entry], depth: int) -> None:
         for entry in [each for each in entries if each.fullUrl and each.fullUrl[:4] == "urn:"]:

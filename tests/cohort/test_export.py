@@ -260,6 +260,13 @@ def test_synthea_deaths_are_those_in_the_source(tmp_path):
     assert {row["patient"] for row in rows if row["qcsi_min"]} == adults
 
 
+def test_files_that_were_joined_may_each_have_a_byte_order_mark(tmp_path):
+    expected, _ = batch(tmp_path, stay())
+    files = (ndjson([each]).encode("utf-8-sig") + b"\n" for each in stay())
+    (data := tmp_path / "joined.ndjson").write_bytes(b"".join(files))
+    assert batch(tmp_path, data)[0] == expected
+
+
 def test_gzip_files_that_were_joined_are_read_whole(tmp_path):
     expected, _ = batch(tmp_path, stay())
     members = (gzip.compress(ndjson([each]).encode() + b"\n") for each in stay())
