@@ -15,7 +15,7 @@ from cds_service.app.sessions import Session, session_id
 from cds_service.assessment.model import Assessment
 from cds_service.chart.entries import Entry, in_force, with_entries
 from cds_service.chart.model import Chart
-from cds_service.chart.stay import Stay, stay_at
+from cds_service.chart.stay import Stay, stay_at, stay_for_context
 from cds_service.fhir.client import FetchFailed
 from cds_service.fhir.connections import Access
 from cds_service.fhir.cost import scoring_cost
@@ -112,7 +112,7 @@ class Visit:
 
     async def entered(self, case: Case) -> tuple[Chart, list[Entry]]:
         """The chart with what clinicians have entered, and those entries."""
-        stay, read = case.stay, partial(self.standing, case)
+        stay, read = stay_for_context(case.chart, case.stay, case.at), partial(self.standing, case)
         standing = in_force(case.chart, await self.parts.store.run(read), stay)
         return with_entries(case.chart, standing, stay), standing
 

@@ -6,7 +6,7 @@ from math import inf
 from cds_service.assessment.model import Context
 from cds_service.assessment.rules import ContextId, ContextRule
 from cds_service.chart.inputs.mentation import SCALES
-from cds_service.chart.model import DAY, Diagnosis, by_time
+from cds_service.chart.model import CLOCK_SKEW, DAY, Diagnosis, by_time
 from cds_service.chart.oxygen import AIR_FIO2
 from cds_service.chart.phrases import describe
 from cds_service.chart.snapshot import Snapshot
@@ -108,12 +108,16 @@ def _goals_of_care(
 
     A patient who was made comfort care on Monday and "full code" on Tuesday is alerted on again.
     """
-    chart, start = snapshot.chart, max(snapshot.stay_start, snapshot.arrival - DAY)
+    chart, arrival = snapshot.chart, snapshot.arrival
+    start = max(snapshot.stay_start, arrival - DAY)
+    if not snapshot.stay.may_be_in_hospital:
+        former = snapshot.former_stay_start
+        start, arrival = min(start, former), min(arrival, former + CLOCK_SKEW)
     tied = chart.newest("code_status", snapshot.until, start)
     if not (tied or entries):
         return
     status = min(tied, key=lambda reading: reading.low, default=None)
-    coded = _matching(rules.get("comfort-care"), entries, snapshot.arrival)
+    coded = _matching(rules.get("comfort-care"), entries, arrival)
     # A code dated only "2025" is not known to be of this stay.
     coded_at = max((e.dated[0] for e in coded if e.dated and e.dated[0] >= start), default=-inf)
     if "comfort-care" in rules and status and status.low == COMFORT_CARE:

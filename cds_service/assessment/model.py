@@ -47,6 +47,8 @@ class Finding(Struct, frozen=True):
     topic: Topic = "deterioration"
     rank: int = 0
     """How urgent it is before any cap for intensive or comfort care: 0 for info, 2 for critical."""
+    total: float | None = None
+    """For a finding on a score's total: the least that the total can be."""
 
 
 class Trend(Struct, frozen=True):

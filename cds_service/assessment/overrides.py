@@ -46,6 +46,8 @@ def severity(alert: Alert, assessment: Assessment) -> Severity:
         if finding.kind in ("overdue", "unread"):
             levels[f"finding:{finding.id}"] = 1
             continue
+        if finding.total is not None:
+            levels[f"points:{finding.id}"] = finding.total
         # By input, so that a pressure that improves from emergency to dangerous is no new finding.
         for sign in finding.signs:
             reading = as_charted(sign.reading)

@@ -73,7 +73,7 @@ class Rulebook:
         if not patient.snapshot.stay.may_be_in_hospital:  # Then they all go on one card.
             named["triage"] = named["deterioration"]
         for finding in sorted(filter(None, checked), key=lambda f: -URGENCY[f.indicator]):
-            if finding.kind == "score-outside-hospital":  # It is about the total, not a reading.
+            if finding.total is not None:  # Its readings keep any findings of their own.
                 findings.append(finding)
                 continue
             taken = named[finding.topic]
@@ -106,7 +106,9 @@ class Rulebook:
             case kinds.Overdue():
                 # A limit may pair an observation with a result, as neutropenic fever does.
                 observed = (c for c in self._checks if c.at_bedside or isinstance(c, LimitCheck))
-                bedside = [check for check in observed if not check.rule.hours]
+                # The overdue rule follows the total itself. One reading of it is no alarm alone.
+                single = (c for c in observed if not isinstance(c, OutsideHospitalCheck))
+                bedside = [check for check in single if not check.rule.hours]
                 return OverdueCheck(finding_id, rule, when, scores, bedside, inputs)
 
 

@@ -14,7 +14,7 @@ from cds_service.chart.model import CLOCK_SKEW, HOUR, Bounds, Chart, Reading, Re
 from cds_service.chart.oxygen import Oxygen, last_charted, oxygen_at
 from cds_service.chart.policy import Policy
 from cds_service.chart.pregnancy import LONGEST_PREGNANCY, PREGNANCY_INPUTS, pregnant_since
-from cds_service.chart.stay import TRANSFER_GAP, Stay, stay_at
+from cds_service.chart.stay import TRANSFER_GAP, Stay, stay_at, stay_for_context
 from cds_service.chart.value import Value, Window
 
 ADULT = 18
@@ -72,6 +72,13 @@ class Snapshot:
         other.found, other.held = {}, {}
         return other
 
+    def with_bedside_fresh_for(self, seconds: float) -> "Snapshot":
+        """The same instant, if vital signs went stale after this long."""
+        other = self.moved_to(self.at)
+        other.until, other.held = self.until, {}
+        other.policy = replace(self.policy, bedside=seconds)
+        return other
+
     def beyond_usual(self) -> "Snapshot":
         """The same instant, in which mentation is altered only if it is worse than is usual.
 
@@ -97,6 +104,12 @@ class Snapshot:
     def stay_start(self) -> float:
         """The time of the first reading that can belong to the stay."""
         return -inf if self.stay.arrival is None else self.arrival - CLOCK_SKEW
+
+    @cached_property
+    def former_stay_start(self) -> float:
+        """The same for a hospital stay that has only just ended. Infinite if there is none."""
+        former = stay_for_context(self.chart, self.stay, self.at)
+        return inf if former is self.stay or former.arrival is None else former.arrival - CLOCK_SKEW
 
     @cached_property
     def unread_encounter(self) -> Rejection | None:
@@ -142,6 +155,8 @@ class Snapshot:
     def spo2_scale(self) -> Reading | None:
         """The team's last choice of SpO2 scale in this stay. Of two at one instant, scale 1."""
         start = self.at - self.policy.bedside if self.stay.arrival is None else self.stay_start
+        if not self.stay.may_be_in_hospital:
+            start = min(start, self.former_stay_start)
         chosen = series(self, "spo2_scale", start, self.until) if self.policy.scale_2 else []
         return max(chosen, key=lambda reading: (reading.time, -reading.low), default=None)
 

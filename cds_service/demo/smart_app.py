@@ -12,7 +12,7 @@ from sqlalchemy import URL
 from cds_service.chart.entries import with_entries
 from cds_service.chart.instant import auto
 from cds_service.chart.model import Chart
-from cds_service.chart.stay import stay_at
+from cds_service.chart.stay import stay_at, stay_for_context
 from cds_service.demo.authorisation import CLIENT_ID
 from cds_service.demo.sandbox import LOOPBACK_NAMES
 from cds_service.demo.ward import is_on_the_ward, wards
@@ -57,5 +57,6 @@ class DemoApp:
     async def with_entered(self, chart: Chart, at: float) -> Chart:
         with suppress(StoreDown):
             read = partial(entries.standing, server=self._server, patient_id=chart.patient_id)
-            return with_entries(chart, await self.store.run(read), stay_at(chart, at))
+            stay = stay_for_context(chart, stay_at(chart, at), at)
+            return with_entries(chart, await self.store.run(read), stay)
         return chart

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from cds_service.chart.entries import CONTEXT, Entry, in_force, with_entries, with_entries_unread
 from cds_service.chart.model import DAY, Chart
-from cds_service.chart.stay import stay_at
+from cds_service.chart.stay import stay_at, stay_for_context
 from cds_service.fhir.record import Record
 from cds_service.site.merges import surely_theirs
 from cds_service.store.entries import in_order, standing
@@ -53,7 +53,7 @@ class Entered:
         alarms and nobody could undo it."""
         if not (self._found or self._is_copy):
             return chart
-        stay = stay_at(chart, at, encounter_id)
+        stay = stay_for_context(chart, stay_at(chart, at, encounter_id), at)
         if self._found and not self.is_certain:
             return with_entries_unread(chart, UNKNOWN_SERVER)
         found = surely_theirs(self._found, record, self.patient_id, next(iter(self.servers)))

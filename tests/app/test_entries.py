@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from cds_service.cards.compose import cards_for
 from cds_service.chart.entries import Entry, with_entries, with_entries_unread
-from cds_service.chart.stay import stay_at
+from cds_service.chart.stay import stay_at, stay_for_context
 from fixtures.resources import encounter, patient
 from fixtures.stories import vitals
 from tests.scoring import chart_of, default_site, instant
@@ -19,7 +19,8 @@ def assessed(readings, *entered, hour=4, stays=None):
         Entry(str(n), input_id, str(value), instant(at), n, "Practitioner/1", "Dr Synthetic")
         for n, (input_id, value, at) in enumerate(entered)
     ]
-    chart = with_entries(chart, entries, stay_at(chart, instant(hour)))
+    stay = stay_for_context(chart, stay_at(chart, instant(hour)), instant(hour))
+    chart = with_entries(chart, entries, stay)
     return default_site().assess(chart, instant(hour))
 
 
@@ -38,6 +39,12 @@ def test_an_answer_settles_a_range_and_bears_its_author():
     assert news2(settled) == (0, 0)
     authors = {r.author for value in settled.of("news2").values for r in value.readings()}
     assert authors == {None, "Dr Synthetic"}
+
+
+def test_context_outlasts_its_stay_by_twelve_hours():
+    comfort, stays = ("code_status", "comfort-care", 1), [encounter(end=10)]
+    later = [assessed(vitals(h, heart_rate=170), comfort, hour=h, stays=stays) for h in (21, 23)]
+    assert [each.alerts[0].indicator for each in later] == ["info", "critical"]
 
 
 def test_an_answer_goes_stale_like_any_reading():
@@ -111,8 +118,8 @@ def test_context_ends_with_its_stay(entry):
     assert [each.reading.author for each in this_stay.context] == ["Dr Synthetic"]
     readmitted = [encounter("IMP", -48, -3), encounter("EMER", 0)]
     assert assessed(vitals(3), (*entry, -4), stays=readmitted).context == ()
-    ended = [encounter("IMP", -48, 2)]
-    assert assessed(vitals(3), (*entry, 1), stays=ended).context == ()
+    ended = [encounter("IMP", -48, -9)]
+    assert assessed(vitals(3), (*entry, -10), stays=ended).context == ()
 
 
 @pytest.mark.parametrize(

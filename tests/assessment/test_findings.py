@@ -71,6 +71,47 @@ def test_the_total_is_no_finding_where_the_score_runs_or_does_not_hold():
     assert findings(pregnant) == {"maternal-warning": "warning"}
 
 
+def test_both_totals_show_outside_hospital_while_no_scale_is_chosen():
+    case = {"setting": "none", "diagnoses": {"J96.12": 0}}
+    (only,) = seen(case=case, spo2=89, o2=1, rr=22)["cards"]
+    assert only["summary"].startswith("NEWS2 7 on SpO2 scale 1, or 4 on scale 2")
+
+
+def test_after_admission_a_clinics_total_is_overdue_but_not_one_mild_reading_of_it():
+    chart = [fhir.patient(), fhir.encounter("IMP", 3), *charted(1, **NORMAL | NEWS2_OF_7)]
+    assert "NEWS2 7" in card(score(chart, 15), "deterioration")["summary"]
+    assert urgency(score([*chart, *charted(14, hr=80, rr=16, spo2=97)], 15)) is None
+
+
+def discharged(opened, rows, *more):
+    """The stay ended at hour 48."""
+    readings = (each for hour, row in rows.items() for each in charted(hour, **row))
+    return score([fhir.patient(), fhir.encounter(end=48), *readings, *more], opened)
+
+
+def test_a_high_total_at_discharge_keeps_its_card_while_it_is_fresh():
+    """The next encounter may simply not be in the record yet."""
+    rows = {47: NORMAL | NEWS2_OF_7}
+    assert [urgency(discharged(hour, rows)) for hour in (49, 60)] == ["critical", None]
+
+
+def test_discharge_does_not_move_the_last_readings_to_scale_1():
+    # Pulse 1, respiratory rate 2 and oxygen 2. An SpO2 of 89% adds 3 on scale 1, and 0 on scale 2.
+    rows = {1: {"spo2_scale": 2}, 47: NORMAL | {"spo2": 89, "o2": 1, "rr": 22, "hr": 95}}
+    assert urgency(discharged(49, rows)) is None
+    assert urgency(discharged(49, rows, fhir.encounter("AMB", 48.5))) is None
+    assert urgency(discharged(62, rows | {61: rows[47]})) == "critical"
+    assert urgency(discharged(51, rows, fhir.encounter("EMER", 50))) == "critical"
+
+
+@pytest.mark.parametrize("last", [NEWS2_OF_7, {"temp": 41}, {"bp": "70/40"}])
+def test_a_patient_sent_home_in_comfort_care_raises_no_alarm(last):
+    rows = {1: {"code_status": "comfort-care"}, 47: NORMAL | last}
+    assert urgency(discharged(49, rows)) == "info"
+    assert urgency(discharged(49, rows | {40: {"code_status": "full"}})) == "critical"
+    assert urgency(discharged(62, rows | {61: rows[47]})) == "critical"
+
+
 def test_a_dangerous_reading_keeps_its_finding_beside_a_high_total():
     answer = seen(case={"setting": "none"}, **NEWS2_OF_7 | {"rr": 26})
     assert list(findings(answer)) == ["high-score-outside-hospital", "dangerous-reading"]

@@ -52,6 +52,17 @@ def test_a_dangerous_reading_that_is_worse_by_a_step(service, key, overridden, h
     assert returns(service, {key: overridden}, {key: worse})
 
 
+@pytest.mark.parametrize(
+    ("after", "expected"), [({"hr": 111}, False), ({"hr": 111, "bp": "100/60"}, True)]
+)
+def test_a_total_outside_hospital_that_rises_by_two_points(service, after, expected):
+    """From 7 to 8, or to 9. No reading moves by its own step."""
+    before = {"rr": 24, "spo2": 92, "bp": "101/60", "hr": 110, "temp": 38.5}
+    user, chart = str(uuid4()), [fhir.patient(), *charted(1, **NORMAL | before)]
+    service.tell(override(service.cards(chart, userId=user)["deterioration"]))
+    assert bool(service.cards([*chart, *charted(3, **after)], userId=user)) == expected
+
+
 @table(
     ("before", "after", "expected"),
     {

@@ -6,7 +6,7 @@ import pytest
 
 from cds_service.assessment.reference import page
 from cds_service.site.folder import load_site
-from tests.assessment.test_findings import NORMAL
+from tests.assessment.test_findings import NEWS2_OF_7, NORMAL
 from tests.assessment.wards import findings, resources, urgency
 from tests.chart.probing import table
 from tests.commands import refused, run, write_site
@@ -36,6 +36,23 @@ def test_one_limit_is_changed_and_the_rest_stay(tmp_path):
     assert urgency(at_site(tmp_path, text, {1: NORMAL | {"bp": "85/50"}})) == "critical"
     assert urgency(at_site(tmp_path, text, {1: NORMAL | {"hr": 170}})) == "critical"
     assert load_site(tmp_path / "site").digest != default_site().digest
+
+
+@pytest.mark.parametrize(
+    ("change", "age_of_readings", "expected"),
+    [
+        ("enabled: false", 1, None),
+        ("indicator: warning", 1, "warning"),
+        ("when: {at_least: 8}", 1, None),
+        ("hours: 2", 1, "critical"),
+        ("hours: 2", 3, None),
+        ("hours: 24", 20, "critical"),
+    ],
+)
+def test_the_total_outside_hospital_is_changed(tmp_path, change, age_of_readings, expected):
+    text = f"findings: {{high-score-outside-hospital: {{{change}}}}}"
+    rows = {1: NORMAL | NEWS2_OF_7, 1 + age_of_readings: {}}
+    assert urgency(at_site(tmp_path, text, rows, setting="none")) == expected
 
 
 def test_a_finding_is_added(tmp_path):
