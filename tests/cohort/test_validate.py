@@ -7,6 +7,7 @@ from fixtures.resources import encounter, patient, readings, when
 from tests.cohort.running_commands import batch, need_analytics
 from tests.commands import invoke, ndjson
 from tests.public_data import public_data
+from tests.scoring import default_site
 from tests.sites import site_of
 
 need_analytics()
@@ -252,3 +253,14 @@ def test_an_early_death_still_counts_against_the_admission_readings_before_it(tm
     (tmp_path / "timed.csv").write_text("\n".join([header, *rows]))
     curb = validate(tmp_path / "timed.csv", tmp_path / "out")[0]["scores"]["curb-65"]
     assert (curb["auroc"], curb["stays"]) == (1, 20)
+
+
+@pytest.mark.parametrize(("unsettled", "shown"), [(0, 40), (1, None), (9, None), (10, 30)])
+def test_a_few_unsettled_stays_cannot_be_found_by_subtraction(unsettled, shown):
+    import numpy as np
+
+    from cds_service.cohort.validation.tiers import tier_rows
+
+    stays, definition = np.arange(40), default_site().scores["qcsi"].definition
+    low = tier_rows(definition, stays < 5, np.zeros(40), stays >= unsettled, 10)[0]
+    assert (low.observed.of, low.settled and low.settled.of) == (40, shown)

@@ -26,7 +26,9 @@ def tier_rows(
         if counted_under.get(rank, rank) == rank:
             others = [each for each, under in counted_under.items() if under == rank != each]
             inside = np.isin(ranks, [rank, *others])
-            row.observed, row.settled = shown(inside), shown(inside & settled)
+            row.observed = shown(inside)
+            if not 0 < (inside & ~settled).sum() < smallest:  # Subtraction would give those away.
+                row.settled = shown(inside & settled)
             row.pooled = tuple(tiers[each].id for each in others)
         rows.append(row)
     return rows
