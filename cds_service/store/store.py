@@ -101,19 +101,21 @@ class Store:
 
     async def _keep_up(self, tried: asyncio.Event) -> None:
         while True:
-            caught_up = True
+            caught_up, was_up = True, self.up
             try:
-                if not self.up:
+                if not was_up:
                     await in_thread(self._engine, self._prepare, MIGRATION_SECONDS)
                 await in_thread(self._engine, self._tidy, UPKEEP_SECONDS)
                 caught_up = await self._write_what_waited() < BATCH
             except Exception as error:  # Nothing may end this loop, as it alone ends an outage.
                 self._went_down(error)
             else:
-                if not self.up:
+                self.catching_up = not caught_up
+                # If a call has found it down meanwhile, that is newer than what this round saw.
+                if not was_up:
                     log(logging.INFO, "store_up", place=place(self._engine.url))
-                self.up, self.catching_up = True, not caught_up
-                metrics.STORE_UP.set(1)
+                    self.up = True
+                    metrics.STORE_UP.set(1)
             tried.set()
             await asyncio.sleep(UPKEEP_EVERY if caught_up else 0)
 

@@ -1,5 +1,6 @@
 """`serve` as a process on loopback: crashes, replicas, outages, limits and what it logs."""
 
+import asyncio
 import json
 import socket
 import sqlite3
@@ -16,16 +17,20 @@ import psutil
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from jwt.algorithms import ECAlgorithm
+from sqlalchemy import URL, text
 
 from benchmarks.charts import chart, hook_request
 from benchmarks.processes import COMMAND
 from benchmarks.servers import LOOPBACK, running
 from cds_service.store.engine import database_url
+from cds_service.store.errors import StoreDown
+from cds_service.store.store import Store
 from cds_service.store.waiting import BATCH, Waiting, waiting_file
 from fixtures.stories import rising_oxygen
 from tests.commands import invoke
 from tests.hooks.ehr import SERVICE, templates
 from tests.hooks.tokens import PUBLIC_URL, bearer, override, token, trusted
+from tests.scoring import site_with
 from tests.store.service import FEEDBACK, audit, column, serving
 
 
@@ -161,6 +166,29 @@ def test_cards_come_through_an_outage(kind, request, tmp_path, monkeypatch, capl
     assert len(column("SELECT id FROM evaluations")) == 5
     assert "audit_lost" not in caplog.messages
     assert "store_down" in caplog.messages
+
+
+def test_a_check_that_began_before_a_failure_does_not_end_the_outage(tmp_path, monkeypatch):
+    monkeypatch.setattr("cds_service.store.store.UPKEEP_EVERY", 0.01)
+    store = Store(URL.create("sqlite", database=str(tmp_path / "audit.db")), site_with())
+    up_at_each_check, checked_twice = [], asyncio.Event()
+
+    async def last_step_of_a_check():
+        up_at_each_check.append(store.up)
+        if len(up_at_each_check) == 1:
+            with pytest.raises(StoreDown):
+                await store.run(lambda connection: connection.execute(text("SELECT no_such")))
+        else:
+            checked_twice.set()
+        return 0
+
+    async def serve():
+        async with store.running():
+            monkeypatch.setattr(store, "_write_what_waited", last_step_of_a_check)
+            await asyncio.wait_for(checked_twice.wait(), 30)
+
+    asyncio.run(serve())
+    assert up_at_each_check[:2] == [True, False]
 
 
 def test_records_wait_privately_within_a_limit_and_through_a_restart(cluster, monkeypatch, caplog):
