@@ -112,7 +112,8 @@ class Visit:
 
     async def entered(self, case: Case) -> tuple[Chart, list[Entry]]:
         """The chart with what clinicians have entered, and those entries."""
-        stay, read = stay_for_context(case.chart, case.stay, case.at), partial(self.standing, case)
+        stay = stay_for_context(case.chart, case.stay, case.at, self.parts.site.policy)
+        read = partial(self.standing, case)
         standing = in_force(case.chart, await self.parts.store.run(read), stay)
         return with_entries(case.chart, standing, stay), standing
 

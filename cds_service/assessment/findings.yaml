@@ -198,7 +198,7 @@ findings:
 
 # Context quietens a card only on explicit evidence, and the card names it. `diagnoses` are groups
 # from the code tables; a site puts its own codes into them under mappings/. What was set in a
-# hospital stay holds for 12 hours after it, unless a new one begins.
+# hospital stay holds for `freshness.bedside_hours` after it, unless a new one begins.
 context:
   spo2-scale-2:
     evidence: A clinician's choice in this stay, or a charted scale 2 sub-score. Never a diagnosis.

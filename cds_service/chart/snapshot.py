@@ -108,7 +108,7 @@ class Snapshot:
     @cached_property
     def former_stay_start(self) -> float:
         """The same for a hospital stay that has only just ended. Infinite if there is none."""
-        former = stay_for_context(self.chart, self.stay, self.at)
+        former = stay_for_context(self.chart, self.stay, self.at, self.policy)
         return inf if former is self.stay or former.arrival is None else former.arrival - CLOCK_SKEW
 
     @cached_property

@@ -7,14 +7,13 @@ from msgspec import Struct
 
 from cds_service.chart.gaps import SETTING, gaps_of
 from cds_service.chart.model import CLOCK_SKEW, DAY, HOUR, Chart, Visit
+from cds_service.chart.policy import Policy
 
 HOSPITAL = ("emergency", "inpatient", "intensive-care")
 TRANSFER_GAP = HOUR
 """The longest pause between two encounters of one stay."""
 NEVER_CLOSED = 30 * DAY
 """An encounter that still has no end after this long may have been left open by mistake."""
-JUST_LEFT = 12 * HOUR
-"""How long a stay's context outlasts it. This is ours: by default, its last vital signs do too."""
 _JOINS_OPEN_WARD = {"emergency": DAY, "inpatient": NEVER_CLOSED, "intensive-care": inf}
 """How long after a still-open ward encounter began a visit of each kind is part of the same stay.
 
@@ -68,17 +67,17 @@ def stay_at(chart: Chart, at: float, encounter_id: str | None = None) -> Stay:
     return Stay(setting, arrival, visit.id, intensive)
 
 
-def stay_for_context(chart: Chart, stay: Stay, at: float) -> Stay:
+def stay_for_context(chart: Chart, stay: Stay, at: float, policy: Policy) -> Stay:
     """The stay whose context holds: the current one, or a hospital stay that has only just ended.
 
     An SpO2 of 89% that was on target at 11:00 is no alarm at 13:00 because the patient went home at
-    noon, and nor is the falling pressure of a patient who left for a hospice. Only a new hospital
-    stay starts afresh.
+    noon, and nor is the falling pressure of a patient who left for a hospice. So context lasts as
+    long as the stay's last vital signs can be fresh. Only a new hospital stay starts afresh.
     """
     if stay.may_be_in_hospital:
         return stay
     ends = [v.end for v in chart.visits if v.setting in HOSPITAL and v.end and v.end <= at]
-    if not ends or at - max(ends) > JUST_LEFT:
+    if not ends or at - max(ends) > policy.bedside:
         return stay
     former = stay_at(chart, max(ends))
     return former if (former.arrival or inf) < (stay.arrival or inf) else stay

@@ -57,6 +57,6 @@ class DemoApp:
     async def with_entered(self, chart: Chart, at: float) -> Chart:
         with suppress(StoreDown):
             read = partial(entries.standing, server=self._server, patient_id=chart.patient_id)
-            stay = stay_for_context(chart, stay_at(chart, at), at)
+            stay = stay_for_context(chart, stay_at(chart, at), at, self.site.policy)
             return with_entries(chart, await self.store.run(read), stay)
         return chart

@@ -41,7 +41,7 @@ class Caller:
             chart = site.chart(record, patient_id)
             chosen = self.choose_instant and self.choose_instant(chart)
             if entered:
-                chart = entered.laid_over(chart, record, chosen or now, encounter_id)
+                chart = entered.laid_over(chart, record, chosen or now, encounter_id, site.policy)
             return chart, site.assess(
                 chart, chosen or now, encounter_id, service.id, live=not chosen
             )

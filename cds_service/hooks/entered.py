@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from cds_service.chart.entries import CONTEXT, Entry, in_force, with_entries, with_entries_unread
 from cds_service.chart.model import DAY, Chart
+from cds_service.chart.policy import Policy
 from cds_service.chart.stay import stay_at, stay_for_context
 from cds_service.fhir.record import Record
 from cds_service.site.merges import surely_theirs
@@ -48,12 +49,14 @@ class Entered:
             self._found = in_order(copy.standing(server, ids) for server in self.servers)
             self._is_copy = True
 
-    def laid_over(self, chart: Chart, record: Record, at: float, encounter_id: str | None) -> Chart:
+    def laid_over(
+        self, chart: Chart, record: Record, at: float, encounter_id: str | None, policy: Policy
+    ) -> Chart:
         """While the database is down, answers still count. Context does not, since it quietens
         alarms and nobody could undo it."""
         if not (self._found or self._is_copy):
             return chart
-        stay = stay_for_context(chart, stay_at(chart, at, encounter_id), at)
+        stay = stay_for_context(chart, stay_at(chart, at, encounter_id), at, policy)
         if self._found and not self.is_certain:
             return with_entries_unread(chart, UNKNOWN_SERVER)
         found = surely_theirs(self._found, record, self.patient_id, next(iter(self.servers)))

@@ -19,7 +19,9 @@ def assessed(readings, *entered, hour=4, stays=None):
         Entry(str(n), input_id, str(value), instant(at), n, "Practitioner/1", "Dr Synthetic")
         for n, (input_id, value, at) in enumerate(entered)
     ]
-    stay = stay_for_context(chart, stay_at(chart, instant(hour)), instant(hour))
+    stay = stay_for_context(
+        chart, stay_at(chart, instant(hour)), instant(hour), default_site().policy
+    )
     chart = with_entries(chart, entries, stay)
     return default_site().assess(chart, instant(hour))
 

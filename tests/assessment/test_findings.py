@@ -83,16 +83,23 @@ def test_after_admission_a_clinics_total_is_overdue_but_not_one_mild_reading_of_
     assert urgency(score([*chart, *charted(14, hr=80, rr=16, spo2=97)], 15)) is None
 
 
-def discharged(opened, rows, *more):
+def discharged(opened, rows, *more, **settings):
     """The stay ended at hour 48."""
     readings = (each for hour, row in rows.items() for each in charted(hour, **row))
-    return score([fhir.patient(), fhir.encounter(end=48), *readings, *more], opened)
+    return score([fhir.patient(), fhir.encounter(end=48), *readings, *more], opened, **settings)
 
 
 def test_a_high_total_at_discharge_keeps_its_card_while_it_is_fresh():
     """The next encounter may simply not be in the record yet."""
     rows = {47: NORMAL | NEWS2_OF_7}
     assert [urgency(discharged(hour, rows)) for hour in (49, 60)] == ["critical", None]
+
+
+def test_context_outlasts_a_stay_for_as_long_as_the_site_keeps_readings_fresh():
+    rows = {1: {"code_status": "comfort-care"}, 47: NORMAL | {"bp": "70/40"}}
+    assert urgency(discharged(66, rows, freshness={"bedside_hours": 24})) == "info"
+    rows |= {54: rows[47]}
+    assert urgency(discharged(55, rows, freshness={"bedside_hours": 6})) == "critical"
 
 
 def test_discharge_does_not_move_the_last_readings_to_scale_1():
