@@ -71,11 +71,11 @@ def _paragraphs(alert: Alert, assessment: Assessment, summary: str) -> Iterator[
     if alert.absent and not alert.findings:  # Beside a finding, this is of little interest.
         yield 1, [" ".join(f"{text}." for text in not_scored(alert.absent)), ""]
     on_card = [*([shown] if shown else []), *alert.also]
-    values = [v for result in alert.results for line in result.lines for v in line.values]
+    values = [value for result in alert.results for value in result.values]
     yield 8, limits.context(alert, values, on_card, assessment)
     yield 7, limits.entered(alert, values, assessment)
-    yield 7, limits.unread(alert, assessment)
-    yield 4, limits.not_used(alert, assessment)
+    yield 7, limits.unread(values, assessment)
+    yield 4, limits.not_used(values, assessment)
     yield 8, fitted.cautions(on_card)
 
 

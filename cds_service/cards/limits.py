@@ -93,13 +93,13 @@ def _both_scales(result: Result) -> str:
     return f"Hypercapnic failure, and no SpO2 scale chosen: {name} is {both}."
 
 
-def unread(alert: Alert, assessment: Assessment) -> list[str]:
+def unread(values: Sequence[Value], assessment: Assessment) -> list[str]:
     """Names the failed searches that bear on this card, and says if the setting is unknown."""
     setting = ["The care setting is unknown."] if assessment.stay.setting == "unknown" else []
     if not assessment.gaps:
         return setting
     inputs = assessment.inputs
-    kinds = _ALWAYS_MATTER | {inputs[v.input].kind for r in alert.results for v in r.values}
+    kinds = _ALWAYS_MATTER | {inputs[v.input].kind for v in values}
     failed: defaultdict[str, list[str]] = defaultdict(list)
     for part, reason in assessment.gaps.items():
         if part == ENTERED:
@@ -117,15 +117,15 @@ def unread(alert: Alert, assessment: Assessment) -> list[str]:
     ]
 
 
-def not_used(alert: Alert, assessment: Assessment) -> list[str]:
+def not_used(values: Sequence[Value], assessment: Assessment) -> list[str]:
     """The newest reading that was rejected, and counts of what else was passed over."""
     if not (assessment.rejected or assessment.unclassified):
         return []
-    used = {value.input for result in alert.results for value in result.values}
+    used = {value.input for value in values}
     sentences = []
     if assessment.recently_rejected:
         relevant = _ALWAYS_RELEVANT.union(*map(replaced_by, used))
-        felt = {value.gap for result in alert.results for value in result.values}
+        felt = {value.gap for value in values}
         for r in assessment.recently_rejected:
             matters = r in felt or not used or r.input in relevant
             if matters and (r.detail or r.gap):

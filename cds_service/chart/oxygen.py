@@ -45,9 +45,6 @@ def oxygen_at(chart: Chart, at: float, oldest: float) -> Oxygen:
         12:00  device "nasal cannula"       low-flow, and at least 4 L/min: the flow is now in doubt
         13:00  flow 20 L/min                high-flow, which no ordinary cannula could give
     """
-    if not (chart.procedures or "oxygen_support" in chart.readings or "fio2" in chart.readings):
-        flow = _newest(chart, "oxygen_flow", at, oldest)  # As on most wards, the flow says it all.
-        return Oxygen(_support_from(flow), flow) if flow else Oxygen()
     running: tuple[Reading, ...] = ()
     ended: list[Reading] = []
     vented_until = -inf
@@ -66,7 +63,7 @@ def oxygen_at(chart: Chart, at: float, oldest: float) -> Oxygen:
     if device and device.author and flow and flow.high == 0:
         # A ward that charts only flows would never chart the device that ends a clinician's answer.
         device = None if flow.time - device.time > SAME_ROUND else device
-    if not (device or fio2 or chart.procedures):
+    if not (device or fio2 or chart.procedures):  # As on most wards, the flow says it all.
         return Oxygen(_support_from(flow), flow) if flow else Oxygen()
     if device and device.low >= HIGH_FLOW and device.time <= vented_until:
         device = None
@@ -140,9 +137,7 @@ def _index_spells(procedures: list[Reading]) -> Spells:
 
 def _newest(chart: Chart, input_id: str, at: float, oldest: float) -> Reading | None:
     tied = chart.newest(input_id, at, oldest) if input_id in chart.readings else None
-    if not tied:
-        return None
-    return tied[0] if len(tied) == 1 else worst(chart.inputs[input_id], tied)
+    return worst(chart.inputs[input_id], tied) if tied else None
 
 
 def _as(input_id: str, basis: Reading, low: float, high: float, time: float = 0) -> Reading:
@@ -151,8 +146,7 @@ def _as(input_id: str, basis: Reading, low: float, high: float, time: float = 0)
 
 
 def _support_from(flow: Reading) -> Reading:
-    low, high = _level(flow.low), _level(flow.high)
-    return Reading("oxygen_support", flow.time, low, high, flow.source, None, (flow,))
+    return _as("oxygen_support", flow, _level(flow.low), _level(flow.high))
 
 
 def _level(litres: float) -> int:

@@ -56,7 +56,6 @@ class Entered:
         alarms and nobody could undo it."""
         if not (self._found or self._is_copy):
             return chart
-        stay = stay_for_context(chart, stay_at(chart, at, encounter_id), at, policy)
         if self._found and not self.is_certain:
             return with_entries_unread(chart, UNKNOWN_SERVER)
         found = surely_theirs(self._found, record, self.patient_id, next(iter(self.servers)))
@@ -64,6 +63,7 @@ class Entered:
         newest = {entry.input: entry for entry in recent}
         if not all(entry in found for entry in newest.values()):
             chart = with_entries_unread(chart, MERGED)
+        stay = stay_for_context(chart, stay_at(chart, at, encounter_id), at, policy)
         if not self._is_copy:
             return with_entries(chart, found, stay)
         current = in_force(chart, found, stay)

@@ -101,8 +101,7 @@ class Result(Struct, frozen=True):
     def missing(self) -> list[str]:
         if self.lacking is not None:
             return list(self.lacking)
-        open_ = [line for line in self.lines if line.low < line.high]
-        return list({i: None for line in open_ for value in line.values for i in value.missing})
+        return list(dict.fromkeys(i for line in self.lines for i in line.missing))
 
     @property
     def values(self) -> list[Value]:

@@ -17,7 +17,7 @@ from cds_service.assessment.model import Assessment
 from cds_service.assessment.overrides import Severity, mildest_of_all, severity, stay_key, worsened
 from cds_service.assessment.rules import OverrideRule
 from cds_service.store.tables import cards, feedback, topic_numbers
-from cds_service.store.writes import Viewing, add_row, execute_compiled, fingerprint, storable
+from cds_service.store.writes import Viewing, add_row, execute_compiled, fingerprint
 
 
 class _Number(msgspec.Struct):
@@ -92,8 +92,5 @@ def advance(
 
 
 def _was_overridden(connection: Connection, viewing: Viewing, topic: str, since: float) -> bool:
-    stored = viewing._replace(
-        fhir_server=storable(viewing.fhir_server), user_id=storable(viewing.user_id)
-    )
-    values = {"viewing": fingerprint(*stored), "topic": topic, "since": since}
+    values = {"viewing": fingerprint(*viewing.as_stored()), "topic": topic, "since": since}
     return bool(execute_compiled(connection, _OVERRIDDEN, values).fetchall())

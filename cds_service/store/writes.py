@@ -60,6 +60,10 @@ class Viewing(NamedTuple):
     user_id: str | None
     patient_id: str
 
+    def as_stored(self) -> "Viewing":
+        """Overrides are found by the fingerprint of this form."""
+        return self._replace(fhir_server=storable(self.fhir_server), user_id=storable(self.user_id))
+
 
 class Audited:
     """An assessment and its cards, encoded before the transaction so that it is short."""
@@ -74,9 +78,7 @@ class Audited:
         tenant: str | None,
         now: float,
     ) -> None:
-        viewing = viewing._replace(
-            fhir_server=storable(viewing.fhir_server), user_id=storable(viewing.user_id)
-        )
+        viewing = viewing.as_stored()
         self._silent, self._rule = site.settings.silent, site.rulebook.rules.overrides
         self._lookup = {
             "viewing": fingerprint(*viewing),

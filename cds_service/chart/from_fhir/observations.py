@@ -101,10 +101,9 @@ def collect_readings(reader: Reader) -> tuple[Readings, Origins]:
             if type(number) is not float:
                 shapes.read_part(observation, part, time)
                 continue
-            if meaning.least <= number <= meaning.most and number.is_integer():
-                reading = Reading(meaning.input, time, number, number, source)
-            elif meaning.least <= number <= meaning.most and not meaning.whole:
-                number = without_noise(number)
+            is_whole = number.is_integer()
+            if meaning.least <= number <= meaning.most and (is_whole or not meaning.whole):
+                number = number if is_whole else without_noise(number)
                 reading = Reading(meaning.input, time, number, number, source)
             elif meaning.convert and isinstance(value := meaning.convert(number), Measure):
                 reading = Reading(value.input, time, value.low, value.low, source, sent=value.sent)
