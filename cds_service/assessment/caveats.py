@@ -154,7 +154,12 @@ def _about_the_record(snapshot: Snapshot, result: Result) -> str | None:
         if unread := next((v.input for line in widened for v in line.values if v.gap), None):
             return f"{snapshot.chart.inputs[unread].name} could not be read"
     # A result that a search by date cannot find may be the newest, and the worst.
-    return "results with no date could not be read" if "undated" in gaps else None
+    inputs = snapshot.chart.inputs
+    if "undated" in gaps or (
+        "undated_lab" in gaps and any(inputs[value.input].kind == "lab" for value in result.values)
+    ):
+        return "results with no date could not be read"
+    return None
 
 
 def _about_other_gaps(

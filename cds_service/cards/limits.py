@@ -104,7 +104,7 @@ def unread(values: Sequence[Value], assessment: Assessment) -> list[str]:
     for part, reason in assessment.gaps.items():
         if part == ENTERED:
             failed[reason].append(ENTERED_NAME)
-        elif part.removesuffix("_text") in kinds:
+        elif part.removesuffix("_text").removeprefix("undated_") in kinds:
             failed[reason].append(PARTS[part].name)
     if not failed:
         return setting

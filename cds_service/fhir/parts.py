@@ -16,7 +16,9 @@ class Part(NamedTuple):
 
 
 UNDATED = "undated"
-"""The resources, of any part, that a search by date cannot find. It has no prefetch key."""
+"""The Observations that a search by date cannot find. It has no prefetch key."""
+UNDATED_LABS = "undated_lab"
+"""The same, at an EHR that dates every vital sign."""
 PARTS = {
     "patient": Part("patient", "Patient", "the patient"),
     "encounter": Part("encounters", "Encounter", "encounters"),
@@ -33,6 +35,7 @@ PARTS = {
     "report": Part("chestXrays", "DiagnosticReport", "X-ray reports", optional=True),
     "report_text": Part("reportTexts", "Observation", "X-ray report texts", optional=True),
     UNDATED: Part("", "Observation", "results with no date"),
+    UNDATED_LABS: Part("", "Observation", "lab results with no date"),
 }
 
 WITHHELD = "the EHR withheld them"

@@ -8,17 +8,17 @@ and a worker remembers which a server has refused:
     no date, or only categories  the whole history, as a prefetch would bring it
 
 No server's order is trusted, so the answer is read to its end, if that takes no more than half the
-deadline. Otherwise something may have been missed. That is the gap `undated`, which withholds every
-low tier but does not alarm: a long history is no sign of illness. Where this call has met something
-undated that we use and that may be recent, more of the same is likely, and that part of the chart
-is a gap as if its own search had failed.
+deadline. A long one is first counted, with a date and without: if the two totals are equal, nothing
+in it is undated and the rest need not be read. If neither way succeeds, something may have been
+missed, and that is a gap.
 """
 
 import asyncio
 from collections.abc import Awaitable, Collection, Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC
 from math import inf
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -28,11 +28,11 @@ from cds_service.fhir.decode import Page
 from cds_service.fhir.notices import ERROR
 from cds_service.fhir.pages import read_apart
 from cds_service.fhir.paging import TOO_MANY_PAGES, TOO_SLOW, Pager, has_more, require_bundle
-from cds_service.fhir.parts import PARTS, UNDATED
+from cds_service.fhir.parts import PARTS, UNDATED, UNDATED_LABS
 from cds_service.fhir.prefetch import CUT_SHORT
 from cds_service.fhir.queries import for_oracle
 from cds_service.fhir.record import Record
-from cds_service.fhir.resources import MedicationAdministration, Procedure, Resource, Timed
+from cds_service.fhir.resources import Observation, Procedure, Resource, Timed
 from cds_service.fhir.searches import Search, days_before, names_of
 from cds_service.fhir.times import parse_time, real_time
 
@@ -54,6 +54,11 @@ _CATEGORIES = {
 }
 _LASTING = ("body", "test")
 """Parts that look back for far longer than the rest, and have a search with no date."""
+_DATES_VITAL_SIGNS: tuple[Ehr, ...] = ("epic", "oracle")
+"""They follow US Core, whose profile for vital signs requires the time of measurement."""
+_ANY_DATE = "ge1900-01-01T00:00:00Z"
+_ROUND_TOTAL = 500
+"""A total that is a multiple of this may be only where the server stops counting."""
 _REFUSED = (400, 403, 405, 422, 501)
 _TOO_LATE_TO_SAVE = 0.2
 """Seconds before the deadline, after which giving up early gains nothing."""
@@ -66,14 +71,24 @@ class Undated:
         self._pager, self._planned, self._limits = pager, planned, limits
         self._failures: dict[tuple[str, str | None], str | None] = {}
         self._parts_found: set[str] = set()
-        """The parts of the chart in which this call has met a resource with no date."""
+        """The parts of the chart in which this call has met an Observation with no date."""
 
     def gaps(self, searched: Collection[str]) -> Iterator[tuple[str, str]]:
         """`searched` has the types whose search by date worked. The others have their own gap."""
         for (resource, _), failure in self._failures.items():
             if failure and resource in searched:
-                found = sorted(p for p in self._parts_found if PARTS[p].resource == resource)
-                yield from ((part, failure) for part in (*found, UNDATED))
+                yield from ((part, failure) for part in self._parts_in_doubt(resource))
+
+    def _parts_in_doubt(self, resource: str) -> list[str]:
+        """The gaps that are left when the search for one type could not be finished.
+
+        Dated Observations still stand, since most EHRs date them all. But where this call has met
+        an undated one that may be recent, more are likely, and its whole part is a gap.
+        """
+        if resource != "Observation":
+            return [s.part for s in self._planned if s.resource == resource and s.is_dated]
+        only_labs = self._pager.ehr in _DATES_VITAL_SIGNS
+        return [*sorted(self._parts_found), UNDATED_LABS if only_labs else UNDATED]
 
     def is_due(self, search: Search, whose: str | None) -> bool:
         """True once, for the first search by date of its type."""
@@ -145,8 +160,8 @@ class Undated:
 
     async def _search(self, form: Form, dated: Search, whose: str | None, seconds: float) -> None:
         pager, resource = self._pager, dated.resource
-        seconds = min(seconds, MOST_OF_THE_REST * pager.client.seconds_left)
-        stop = asyncio.get_running_loop().time() + seconds
+        clock = asyncio.get_running_loop().time
+        stop = clock() + self._at_most(seconds)
         recent = (s for s in self._planned if s.resource == resource and s.part not in _LASTING)
         days, now = max(search.days or 0 for search in recent), pager.now or 0
         changes = {
@@ -154,14 +169,53 @@ class Undated:
             "updated": {"_lastUpdated": f"ge{days_before(now, days)}"},
         }
         own = pager.parameters(self._without_date(dated, form), whose)
-        body = await self._unless_it_hangs(pager.ask(resource, changes.get(form, {}) | own))
+        parameters = changes.get(form, {}) | own
+        body = await self._unless_it_hangs(pager.ask(resource, parameters))
         page, has_dated = await self._read(body, dated)
         only_a_notice = page.issues and not page.kinds and form in _SHORTCUTS
         if only_a_notice or (form == "missing" and has_dated and has_more(page)):
             raise FetchFailed("the FHIR server ignored a search parameter", _REFUSED[0])
         if page.is_short and "next" not in page.links:
             raise FetchFailed(CUT_SHORT)
+        if form != "missing" and self._is_worth_counting(page):
+            began = clock()
+            if await self._all_are_dated(page, dated, parameters, self._at_most(seconds)):
+                return
+            stop = clock() + self._at_most(stop - began)  # Counting takes no time from reading.
         await self._read_to_the_end(page, dated, stop)
+
+    def _at_most(self, seconds: float) -> float:
+        return min(seconds, MOST_OF_THE_REST * self._pager.client.seconds_left)
+
+    def _is_worth_counting(self, first: Page) -> bool:
+        """Epic's total counts one page, and Oracle Health gives none. Others may count if asked."""
+        if not has_more(first):
+            return False
+        if first.total > first.entries:
+            return first.total > 2 * first.entries
+        return self._pager.ehr == "generic"
+
+    async def _all_are_dated(
+        self, first: Page, dated: Search, parameters: dict[str, Any], seconds: float
+    ) -> bool:
+        """Whether the search has as many matches with a date as it has in all. False if unknown."""
+        pager = self._pager
+        counted = parameters | {"_count": "1"}
+        if first.total <= first.entries:
+            counted["_total"] = "accurate"
+
+        async def total(asked: dict[str, Any]) -> int:
+            with suppress(FetchFailed):
+                page = await read_apart(await pager.ask(dated.resource, asked), pager.record)
+                return 0 if page.failure(dated.part) else page.total
+            return 0
+
+        with_date = counted | {PARTS[dated.part].date_parameter: _ANY_DATE}
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                in_all, in_dated = await asyncio.gather(total(counted), total(with_date))
+                return first.entries < in_all == in_dated and in_all % _ROUND_TOTAL != 0
+        return False
 
     async def _read_to_the_end(self, page: Page, dated: Search, stop: float) -> None:
         """Leaves half the call's megabytes to the other searches, which matter more.
@@ -206,29 +260,27 @@ class Undated:
         page = await read_apart(body, self._pager.record)
         require_bundle(page, dated.part)
         has_dated = _drop_dated(page.record)
-        self._parts_found.update(self._parts_in(page.record, dated.resource))
+        self._parts_found.update(self._parts_in(page.record))
         self._pager.record.absorb(page.record)
         return page, has_dated
 
-    def _parts_in(self, found: Record, resource: str) -> Iterator[str]:
-        """The parts of the chart to which these resources belong, if they may be recent.
+    def _parts_in(self, found: Record) -> Iterator[str]:
+        """The parts of the chart to which these Observations belong, if they may be recent.
 
         A pulse that was issued years ago, before the EHR dated them, says nothing of today's.
         """
-        if any(given.may_be_an_infusion for given in found.of(MedicationAdministration)):
-            yield "drug"
-        coded = [r for kind in found.resources.values() for r in kind if hasattr(r, "code")]
-        for search in self._planned if coded else ():
-            if search.resource == resource and search.is_dated:
+        observations = found.of(Observation)
+        for search in self._planned if observations else ():
+            if search.resource == "Observation" and search.is_dated:
                 since = (self._pager.now or 0) - (search.days or inf) * 86_400
-                codes = {each.code for each in coded if _issued(each) >= since}
+                codes = {each.code for each in observations if _issued(each) >= since}
                 if any(names_of(code) & search.known for code in codes):
                     yield search.part
 
 
-def _issued(resource: Resource) -> float:
+def _issued(observation: Observation) -> float:
     """Infinity if it does not say."""
-    return real_time(UTC, getattr(resource, "issued", None) or "") or inf
+    return real_time(UTC, observation.issued or "") or inf
 
 
 def _drop_dated(found: Record) -> bool:

@@ -20,8 +20,11 @@ def app_for(ehr="generic", seconds=30, **prefetch):
     return create_app(site, lambda: instant(NOW))
 
 
-def serve(server, chart, sweeps=True, page_size=200, ignores=(), refuses=()):
-    """It `ignores` or `refuses` the parameters whose names end so. Pages come oldest first."""
+def serve(server, chart, sweeps=True, page_size=200, ignores=(), refuses=(), total=None):
+    """It `ignores` or `refuses` the parameters whose names end so. Pages come oldest first.
+
+    `total` gives a Bundle's total, from the request's parameters and the number of matches.
+    """
     searches = {}
 
     def answer(request):
@@ -32,14 +35,16 @@ def serve(server, chart, sweeps=True, page_size=200, ignores=(), refuses=()):
         asked = parse_qsl(request.url.query.decode())
         if any(name.endswith(refuses) for name, _ in asked):
             return httpx.Response(400)
-        used = [each for each in asked if not each[0].endswith(("_offset", *ignores))]
+        used = [each for each in asked if not each[0].endswith(("_offset", "_total", *ignores))]
         if (key := (path, *used)) not in searches:
             searches[key] = find(chart, path, used)
         found = searches[key]
         start = int(request.url.params.get("_offset", 0))
         end = start + page_size
         link = str(request.url.copy_set_param("_offset", end)) if end < len(found) else None
-        return httpx.Response(200, json=searchset(found[start:end], link))
+        counted = total and total(request.url.params, len(found))
+        fields = {"total": counted} if counted else {}
+        return httpx.Response(200, json=searchset(found[start:end], link, **fields))
 
     server.answer, server.instead = answer, {}
     server.requests.clear()

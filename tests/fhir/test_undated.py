@@ -64,42 +64,108 @@ def test_a_long_history_does_not_hide_them(server, kind):
     assert indicators(answer) == ["critical"]
 
 
-WITHOUT_SHORTCUTS = ["refuses _lastUpdated too", "Epic"]
 TOO_SMALL = 7
 """A page size at which YEARS runs past the 50 pages that are read."""
 
 
-@pytest.mark.parametrize("kind", WITHOUT_SHORTCUTS)
-def test_a_history_too_long_to_read_withholds_low_tiers(server, kind):
-    ehr, habits = SERVERS[kind]
-    mild = [patient(), encounter("IMP", 0), covid_test(), *vitals(1)]
-    assert "low" in fetched(server, [*YEARS, *mild], ehr, **habits)["cards"][0]["summary"]
-    answer = fetched(server, [*YEARS, *mild], ehr, page_size=TOO_SMALL, **habits)
+NO_SHORTCUTS = {"refuses": (":missing", "_lastUpdated"), "page_size": TOO_SMALL}
+MILD = [patient(), encounter("IMP", 0), covid_test(), *vitals(1)]
+
+
+def test_a_history_too_long_to_read_withholds_low_tiers(server):
+    assert "low" in fetched(server, [*YEARS, *MILD])["cards"][0]["summary"]
+    answer = fetched(server, [*YEARS, *MILD], **NO_SHORTCUTS)
     assert not any("low" in card["summary"] for card in answer["cards"])
     assert "results with no date: there were too many pages" in words(answer)
 
 
-@pytest.mark.parametrize("kind", WITHOUT_SHORTCUTS)
+@pytest.mark.parametrize("ehr", ["epic", "oracle"])
+def test_where_vital_signs_are_always_dated_a_bedside_score_keeps_its_low_tier(server, ehr):
+    whole = fetched(server, [*YEARS, *MILD], ehr)["cards"][0]
+    cut = fetched(server, [*YEARS, *MILD], ehr, **NO_SHORTCUTS)["cards"][0]
+    assert "low" in cut["summary"]
+    assert cut["summary"] == whole["summary"]
+
+
+@pytest.mark.parametrize("ehr", ["epic", "oracle"])
+def test_but_a_score_that_reads_lab_results_does_not(server, ehr):
+    chart = [*YEARS, patient(), encounter("IMP", 0), covid_test(), *vitals(1), *labs(1)]
+    assert "no date" not in words(fetched(server, chart, ehr))
+    assert "lab results with no date" in words(fetched(server, chart, ehr, **NO_SHORTCUTS))
+
+
 @pytest.mark.parametrize(
-    ("chart", "expected"),
+    ("chart", "generic", "vendor"),
     [
-        (WARD, []),
-        ([*WARD, *vitals(3, (62, 34))], ["critical"]),
-        ([*WARD[:2], *vitals(-14)], []),
-        ([*WARD[:2], *map(undated, vitals(3))], ["info"]),
+        (WARD, ["info"], []),
+        ([*WARD, *vitals(3, (62, 34))], ["critical"], ["critical"]),
+        ([*WARD[:2], *vitals(-14), *map(undated, vitals(3, (62, 34)))], ["info"], ["info"]),
+        ([*WARD[:2], *map(undated, vitals(3))], ["info"], ["info"]),
+        ([patient(), *vitals(1)], [], []),
     ],
-    ids=["well", "shocked", "well when last charted", "no vital sign was found"],
+    ids=[
+        "well",
+        "dated shock",
+        "dated ones are stale",
+        "none is dated",
+        "at home",
+    ],
 )
-def test_it_alarms_nobody_whose_vital_signs_were_read(server, kind, chart, expected):
-    ehr, habits = SERVERS[kind]
-    answer = fetched(server, [*YEARS, *chart], ehr, page_size=TOO_SMALL, **habits)
-    assert indicators(answer) == expected
+def test_an_inpatient_whose_vital_signs_may_be_unread_gets_a_card(server, chart, generic, vendor):
+    assert indicators(fetched(server, [*YEARS, *chart], **NO_SHORTCUTS)) == generic
+    for ehr in ("epic", "oracle"):
+        assert indicators(fetched(server, [*YEARS, *chart], ehr, **NO_SHORTCUTS)) == vendor
+
+
+def test_undated_shock_in_the_pages_that_were_not_read_is_not_passed_in_silence(server):
+    answer = fetched(server, [*YEARS, *SHOCKED], **NO_SHORTCUTS)
+    assert "results with no date could not be read" in answer["cards"][0]["summary"]
+
+
+def test_nor_is_ventilation_behind_too_many_procedures(server):
+    past = [procedure("80146002", hour, hour + 1) for hour in range(-13000, -9000, 10)]
+    chart = [*WARD, *past, undated(procedure("428311008", 2))]
+    for ehr in ("generic", "epic", "oracle"):
+        answer = fetched(server, chart, ehr, **NO_SHORTCUTS)
+        assert "oxygen procedures could not be read" in answer["cards"][0]["summary"]
+
+
+TOTALS = {
+    "always": lambda _, matches: matches,
+    "when asked": lambda asked, matches: matches if asked.get("_total") == "accurate" else None,
+}
+
+
+@pytest.mark.parametrize("when", TOTALS)
+def test_a_server_that_counts_shows_that_a_long_history_is_all_dated(server, when):
+    habits = NO_SHORTCUTS | {"total": TOTALS[when]}
+    assert indicators(fetched(server, [*YEARS, *WARD], **habits)) == []
+    assert len(server.undated_requests) < 10
+    assert "low" in fetched(server, [*YEARS, *MILD], **habits)["cards"][0]["summary"]
+
+
+@pytest.mark.parametrize("when", TOTALS)
+@pytest.mark.parametrize(("page_size", "expected"), [(TOO_SMALL, "info"), (20, "critical")])
+def test_and_that_it_is_not(server, when, page_size, expected):
+    habits = NO_SHORTCUTS | {"total": TOTALS[when], "page_size": page_size}
+    assert indicators(fetched(server, [*YEARS, *SHOCKED], **habits)) == [expected]
+
+
+@pytest.mark.parametrize(
+    "total",
+    [lambda _, matches: min(matches, 500), lambda _, matches: min(matches, TOO_SMALL)],
+    ids=["stops at 500", "counts one page"],
+)
+def test_a_total_that_is_not_the_whole_count_shows_nothing(server, total):
+    older = [observation("heart_rate", 70, NOW - day * DAY) for day in range(600, 400, -1)]
+    answer = fetched(server, [*older, *YEARS, *SHOCKED], **NO_SHORTCUTS, total=total)
+    assert indicators(answer) == ["info"]
 
 
 def test_unless_some_of_those_that_were_read_had_no_date(server):
     chart = [*map(undated, vitals(0)), *YEARS, *SHOCKED]
     answer = fetched(server, chart, "epic", page_size=TOO_SMALL)
-    assert "vital signs could not be read" in words(answer)
+    assert "vital signs could not be read" in answer["cards"][0]["summary"]
 
 
 def test_but_not_if_those_were_issued_long_ago(server):
@@ -130,13 +196,12 @@ def test_a_slow_history_is_given_up_well_before_the_deadline(server, monkeypatch
         left.append(self._pager.client.seconds_left)
 
     monkeypatch.setattr(Undated, "read", noting_the_time_left)
-    serve(server, [*YEARS, patient(), encounter("IMP", 0), covid_test(), *vitals(1)], page_size=20)
+    serve(server, [*YEARS, patient(), encounter("IMP", 0), covid_test(), *labs(1)], page_size=20)
     slow_history(server, seconds)
     app = app_for("epic", seconds=1)
     answer = answer_to(hook(server=SERVER), app)
     assert left
     assert len(server.undated_requests) <= pages
-    assert not any("low" in card["summary"] for card in answer["cards"])
     assert "results with no date: the FHIR server did not answer in time" in words(answer)
     assert not any(app.state.connections.servers[SERVER].unread.values())
 
@@ -187,9 +252,10 @@ def test_what_a_worker_met_before_changes_no_answer(server, ehr, fault):
         server.instead = {UNDATED: fault} if fails else {}
         return indicators(answer_to(hook(server=SERVER), app))
 
-    assert cards(WARD, fails=True) == []
+    unread = ["info"] if ehr == "generic" else []
+    assert cards(WARD, fails=True) == unread
     assert cards(SHOCKED, fails=False) == ["critical"]
-    assert cards(WARD, fails=True) == []
+    assert cards(WARD, fails=True) == unread
 
 
 @pytest.mark.parametrize("fault", [lambda _: asyncio.sleep(30), replying(503), replying(403)])

@@ -74,7 +74,7 @@ class UnreadCheck(Check):
             unread.append("oxygen procedures")
         if in_hospital and ENTERED in snapshot.chart.gaps and self._may_have_an_answer(snapshot):
             unread.append(ENTERED_NAME)
-        if in_hospital and "undated" in snapshot.chart.gaps and self._none_was_found(snapshot):
+        if in_hospital and self._undated_may_be_vital_signs(snapshot):
             unread.append("results with no date")
         if snapshot.covid_unknown and (in_hospital or snapshot.unreadable_tests):
             signs = self._covid_signs.items()
@@ -89,10 +89,10 @@ class UnreadCheck(Check):
     def _has_vital_signs(self, snapshot: Snapshot) -> bool:
         return any(lookup.values(snapshot, each, NEWEST)[0].reading for each in self._vital_signs)
 
-    def _none_was_found(self, snapshot: Snapshot) -> bool:
-        """No vital sign came, even a stale one, so this EHR may be one that dates none."""
-        newest = (lookup.values(snapshot, each, NEWEST)[0] for each in self._vital_signs)
-        return not any(value.reading or value.stale for value in newest)
+    def _undated_may_be_vital_signs(self, snapshot: Snapshot) -> bool:
+        """An EHR that should date every vital sign is taken to do so only if a fresh one came."""
+        gaps = snapshot.chart.gaps
+        return "undated" in gaps or ("undated_lab" in gaps and not self._has_vital_signs(snapshot))
 
     def _may_have_an_answer(self, snapshot: Snapshot) -> bool:
         """Whether the chart lacks a vital sign, so that a clinician may have entered it since."""
