@@ -8,6 +8,7 @@ import asyncio
 import json
 import time
 from collections.abc import Callable
+from random import Random
 from typing import Annotated
 
 import typer
@@ -104,6 +105,16 @@ def _components(count: int) -> list[Json]:
     return [observation("spo2", 97, NOW - 2, component=parts)]
 
 
+def _new_names(count: int) -> list[Json]:
+    """Each has a long name and a unit of its own, so that no cache knows it."""
+    words = ["peak", "plateau", "mean", "oxygen", "pressure", "rate", "level", "arterial", "left"]
+    names = (" ".join(Random(number).choices(words, k=150)) for number in range(count))
+    return [
+        observation("spo2", 97, NOW - 2, id=str(number), code={"text": name}, unit=f"u{number}")
+        for number, name in enumerate(names)
+    ]
+
+
 SHAPES: dict[str, tuple[Shape, int]] = {
     "A real chart": (lambda size, keys: hook_request(chart(size), keys), 34_000),
     "Entries that are numbers, over 80 keys": (_entries("1"), 32_000_000),
@@ -118,6 +129,7 @@ SHAPES: dict[str, tuple[Shape, int]] = {
     "Long reports at one instant": (_with(_long_reports), 1_000),
     "Ten long reports": (_with(_long_reports), 10),
     "One Observation with 25,000 components": (_with(_components), 25_000),
+    "800 long names that are new": (_with(_new_names), 800),
 }
 
 

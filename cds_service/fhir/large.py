@@ -1,7 +1,8 @@
 """Keeps work on a large chart from holding up a worker's other calls.
 
 A chart of the usual size is read on the event loop, which is quickest. A large one goes to a
-thread, which Python interrupts every few milliseconds to let the loop run.
+thread, which Python interrupts every few milliseconds to let the loop run. So does one that
+looked small but proves slow.
 """
 
 import asyncio
@@ -9,12 +10,16 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from math import inf
 from typing import TypeVar, TypeVarTuple
 
 LARGE = 2**21
 """Bytes of JSON. This much takes about 15 ms to decode and score."""
 HUGE = 2**22
 PAUSE_SECONDS = 0.02
+LONGEST_ON_LOOP = 0.02
+"""Seconds."""
 ENTRY_BYTES, CONDITION_BYTES = 500, 5000
 """What each adds to a chart's size when it is scored. One whose code we do not know is judged by
 its name, which takes far longer than its few bytes suggest."""
@@ -24,6 +29,8 @@ MALFORMED_FACTOR = 50
 # One thread each, because every busy thread lengthens the loop's wait for its turn. Huge charts
 # queue apart, so that they do not keep the merely large waiting.
 _large, _huge = ThreadPoolExecutor(1, "large-chart"), ThreadPoolExecutor(1, "huge-chart")
+
+_loop_is_needed_at = ContextVar("loop_is_needed_at", default=inf)
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -39,8 +46,28 @@ def give_way(size: int) -> None:
         time.sleep(PAUSE_SECONDS)
 
 
+class _TooSlowForTheLoop(BaseException):
+    """Like a cancellation, it is no error, and only `run_by_size` may catch it."""
+
+
+def leave_the_loop_if_slow() -> None:
+    """Call it before each slow step, such as judging an unknown code by its name.
+
+    Work that has held the event loop too long stops here, and starts again in a thread. So it must
+    have changed nothing before this call, apart from caches.
+    """
+    if time.monotonic() > _loop_is_needed_at.get():
+        raise _TooSlowForTheLoop
+
+
 async def run_by_size(size: int, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
     if size < LARGE:
-        return work(*arguments)
+        before = _loop_is_needed_at.set(time.monotonic() + LONGEST_ON_LOOP)
+        try:
+            return work(*arguments)
+        except _TooSlowForTheLoop:
+            pass
+        finally:
+            _loop_is_needed_at.reset(before)
     thread = _large if size < HUGE else _huge
     return await asyncio.get_running_loop().run_in_executor(thread, work, *arguments)

@@ -12,9 +12,10 @@ from cds_service.fhir.record import Record
 from cds_service.hooks.app import _warm_up
 from cds_service.site.site import Site
 from fhir_mappings import illnesses
-from fixtures.resources import LOINC, chest_xray, concept, condition, observation
+from fixtures.resources import LOINC, chest_xray, concept, condition, observation, procedure
 from fixtures.stories import rising_oxygen
-from tests.hooks.ehr import hook, post, prefetch_for, searchset
+from tests.hooks.answers import comparable
+from tests.hooks.ehr import answer_to, hook, post, prefetch_for, searchset
 from tests.scoring import site_with
 
 MALFORMED = {"resource": {"resourceType": "Observation", "code": 1}}
@@ -55,59 +56,63 @@ def test_only_small_work_runs_on_the_event_loop(size, on_loop):
     assert (thread is threading.current_thread()) == on_loop
 
 
+def threads_that_read(monkeypatch, resources):
+    """Each thread in which reading the chart began, and the answer."""
+    threads, chart = [], Site.chart
+
+    def noting(*arguments):
+        threads.append(threading.current_thread().name.partition("_")[0])
+        return chart(*arguments)
+
+    monkeypatch.setattr(Site, "chart", noting)
+    return threads, answer_to(hook(prefetch_for(resources)))
+
+
 @pytest.mark.parametrize(
     "slow",
     [
         [condition(f"{n}") for n in range(500)],
         [chest_xray("No opacity. " * 1000, hour) for hour in (1, 2)],
         [observation("spo2", 97, component=[{"code": {"text": f"{n}"}} for n in range(10_000)])],
-        [
-            observation("spo2", 97, id=f"{n}", code=concept(LOINC, "59408-5", f"Row {n}"))
-            for n in range(500)
-        ],
-        [
-            observation("spo2", 97, code=concept(LOINC, "59408-5", f"Row {n if n % 2 else 0}"))
-            for n in range(900)
-        ],
-        [
-            observation("spo2", 97, code=concept(LOINC, "59408-5", f"Row {0 if n % 2 else n}"))
-            for n in range(900)
-        ],
-        [observation("spo2", 97, unit=f"unit {n}") for n in range(600)],
-        [
-            observation("spo2", 97, component=[{"code": {"text": f"{n} {m}"}} for m in range(20)])
-            for n in range(24)
-        ],
-        [
-            observation("spo2", 97, code=concept(LOINC, "59408-5", f"Row {n} " * 60))
-            for n in range(200)
-        ],
-        [condition("1") | {"code": {"text": f"Disorder {n} " * 8}} for n in range(100)],
     ],
-    ids=[
-        "Conditions",
-        "long reports",
-        "components",
-        "different codes",
-        "odd rows differ",
-        "even rows differ",
-        "different units",
-        "different components",
-        "long names",
-        "long names of Conditions",
-    ],
+    ids=["Conditions", "long reports", "components"],
 )
-def test_a_small_chart_that_is_slow_is_scored_off_the_event_loop(monkeypatch, slow):
-    request = hook(prefetch_for([*rising_oxygen(), *slow]))
-    threads, chart = [], Site.chart
+def test_a_small_chart_that_looks_slow_is_scored_off_the_event_loop(monkeypatch, slow):
+    threads, _ = threads_that_read(monkeypatch, [*rising_oxygen(), *slow])
+    assert threads in (["large-chart"], ["huge-chart"])
 
-    def noting(*arguments):
-        threads.append(threading.current_thread().name)
-        return chart(*arguments)
 
-    monkeypatch.setattr(Site, "chart", noting)
-    assert post(request).status_code == 200
-    assert [name.partition("_")[0] for name in threads] in (["large-chart"], ["huge-chart"])
+@pytest.mark.parametrize(
+    "new",
+    [
+        observation("spo2", 97, code=concept(LOINC, "59408-5", "A row that only this test names")),
+        observation("spo2", 97, unit="a unit that only this test has"),
+        observation("spo2", 97, component=[{"code": {"text": "A part that only this test has"}}]),
+        condition("1") | {"code": {"text": "A disorder that only this test has"}},
+        procedure("1", 1) | {"code": {"text": "A procedure that only this test has"}},
+    ],
+    ids=["name", "unit", "component", "Condition", "Procedure"],
+)
+def test_one_that_proves_slow_at_a_new_code_starts_again_there(monkeypatch, new):
+    chart = [*rising_oxygen(), new]
+    with monkeypatch.context() as patch:
+        patch.setattr(large, "LONGEST_ON_LOOP", -1)
+        threads, again = threads_that_read(patch, chart)
+    assert threads[1:] == ["large-chart"]
+    monkeypatch.setattr(large, "LONGEST_ON_LOOP", 60)
+    threads, at_once = threads_that_read(monkeypatch, chart)
+    assert len(threads) == 1
+    assert comparable(again["cards"]) == comparable(at_once["cards"])
+
+
+def test_work_outside_a_call_is_never_stopped(monkeypatch):
+    monkeypatch.setattr(large, "LONGEST_ON_LOOP", -1)
+
+    async def after_a_call():
+        await large.run_by_size(0, large.leave_the_loop_if_slow)
+        return large.leave_the_loop_if_slow()
+
+    assert asyncio.run(after_a_call()) is None
 
 
 def test_a_small_call_of_many_malformed_entries_is_read_off_the_event_loop(monkeypatch):

@@ -14,6 +14,7 @@ from cds_service.chart.gaps import ANY_TIME
 from cds_service.chart.model import DAY, Bounds, Chart, Gap, Rejection
 from cds_service.chart.policy import Policy
 from cds_service.chart.stay import NEVER_CLOSED, hospital_stays
+from cds_service.fhir.large import leave_the_loop_if_slow
 from cds_service.fhir.record import Record
 from cds_service.fhir.resources import Clinical, Concept, Encounter, Patient, Period, Reference
 from cds_service.fhir.sharing import is_small
@@ -63,6 +64,7 @@ class Reader:
         known, key = self.mappings.remembered, (work_out, codes)
         found: Meaning = known.get(key, _UNSEEN)
         if found is _UNSEEN:
+            leave_the_loop_if_slow()
             found = work_out(self, *codes)
             if len(known) >= MOST_REMEMBERED:
                 known.clear()
@@ -126,6 +128,7 @@ class Reader:
         """The concept's codes, as keys into the mappings. The caller must not change the list."""
         found = self._spelt.get(concept)
         if found is None:
+            leave_the_loop_if_slow()
             codings, key = concept.coding if concept else None, self.mappings.key
             found = [key(c.system or "", c.code) for c in codings or () if c.code]
             self._spelt[concept] = found
