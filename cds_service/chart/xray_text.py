@@ -70,6 +70,22 @@ _CUE = r"""(?x) (?P<stop_>;) | (?P<or_>,\ n?or\b) | (?P<comma>(?<!focal),|[(]|\ 
         |nipple|breast|soft.tissues?|cardiomegaly|heart|tubes?|catheters?|\w*adenopathy
         |prosthes[ie]s|implants?|clips?|joints? )
   )\b"""
+_DEVICE = r"""(?: (?:pacemaker|pacer|pacing|defibrillator|a?icd|generator|port(?:.?a.?cath)?|device
+    |(?:ecg|ekg|monitoring)\ (?:lead|electrode)s?|hardware|prosthes[ie]s|implants?|clips?|jewel\w+
+    |nipples?|art[ie]fact(?:s|ual)?)(?:\ (?:generator|box|device|leads?|wires?))? )"""
+# "Pacemaker opacity", and "opacity over the left upper zone is a pacemaker". An opacity that is
+# beside a device, is hidden by one, or only may be one, is still in the lung.
+_SHADOW_OF_A_DEVICE = re.compile(
+    rf"""(?x) (?P<before>(?:^|,\ |\b(?:an?|with|and|right|left|sided|bilateral|cardiac|breast)\ )
+        (?:{_DEVICE}|metal(?:lic)?)(?:[ -]related)?\ )(?:opacit(?:y|ies)|densit(?:y|ies)|shadowing)
+  | \b(?:opacit(?:y|ies)|densit(?:y|ies)|shadowing)
+    (?= (?:\ (?:in|at|on|over|overlying|projecting|projected|the|right|left|upper|mid|middle|lower
+            |lung|lobe|zone|apex|base|chest|wall|hemithorax)){{0,8}}
+        ,?\ (?:is\ |are\ )?(?:is|are|from|due\ to|represent(?:s|ing)?|correspond(?:s|ing)?\ to
+            |(?:consistent|compatible|in\ keeping)\ with)
+        (?:\ (?:an?|the|known|patient.s|implanted|cardiac|breast|left|right|sided)){{0,4}}
+        \ {_DEVICE} (?:[.;]|$) )"""
+)
 _HEDGE = re.compile(r"concerning|suspicious|suggestive|may|could|.* (excluded?|ruled? out)")
 _ALL_CLEAR = re.compile(
     r"\b(clear|normal|unremarkable|negative|nad|wnl|aerated|expanded|hyper(inflat|expan)\w+"
@@ -106,7 +122,8 @@ def find_xray_findings(text: str) -> dict[str, str]:
     """
     found: dict[str, str] = {}
     places: set[Place] = set()
-    for sentence in map(str.lower, _sentences(normalize("NFKC", text))):
+    for written in _sentences(normalize("NFKC", text)):
+        sentence = _SHADOW_OF_A_DEVICE.sub(r"\g<before>implant", written.lower())
         phrases = _phrases(sentence)
         for finding, words in _findings(phrases):
             found.setdefault(finding, " ".join(words))

@@ -167,6 +167,27 @@ def test_report(report, expected):
     assert set(find_xray_findings(report)) == expected
 
 
+@pytest.mark.parametrize(
+    ("other_side", "expected"),
+    [
+        ("Pacemaker opacity over the left upper zone.", NEITHER),
+        ("There is a metallic opacity in the left upper zone.", NEITHER),
+        ("Left-sided opacity consistent with a pacemaker.", NEITHER),
+        ("Opacity over the left upper zone is the patient's ICD generator.", NEITHER),
+        ("Bilateral breast implant opacities.", NEITHER),
+        ("Left basal opacity is partly hidden by the pacemaker.", MULTIFOCAL),
+        ("Left upper zone opacity beside the pacemaker.", MULTIFOCAL),
+        ("Left upper zone opacity may be due to the pacemaker.", MULTIFOCAL),
+        ("Left upper zone opacity is due to the pacemaker or to a contusion.", MULTIFOCAL),
+        ("Pacemaker in place, with left basal opacity.", MULTIFOCAL),
+        ("Left pacemaker. Opacity at the left base.", MULTIFOCAL),
+        ("Behind the pacemaker opacity is seen in the left upper zone.", MULTIFOCAL),
+    ],
+)
+def test_the_shadow_of_a_device_is_in_neither_lung(other_side, expected):
+    assert set(find_xray_findings(f"Right lower lobe consolidation. {other_side}")) == expected
+
+
 def test_each_finding_gives_the_words_that_first_state_it():
     report = "FINDINGS: No effusion. Patchy\n  opacities.\nIMPRESSION:\n1. Viral pneumonia."
     assert find_xray_findings(report) == {
