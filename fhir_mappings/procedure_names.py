@@ -1,12 +1,14 @@
 """What the name of a Procedure says about breathing, when no table knows its code.
 
-A name is never scored. "Mechanical ventilation" is enough for a gap in oxygen. "Respiratory
-support" and a name that we cannot read are weaker evidence. "Foley catheter" is none.
+A name is never scored. "Mechanical ventilation" is enough for a gap in oxygen. "Foley catheter" is
+none. Any other name leaves a doubt while the Procedure runs: wards have too many names for help to
+breathe, such as "Helmet" and "Optiflow", for us to list. So a name must show that it is something
+else, and a word that the lists below lack can cost a needless card, but cannot hide a ventilator.
 """
 
 import re
 
-from fhir_mappings.language import is_english_name, plain_words
+from fhir_mappings.language import plain_words
 
 _SUPPORT = re.compile(
     r"\b(ventilat(ion|or)|high.?flow|[bc]i?pap|ecmo|membrane oxygenation)\b|beatmung"
@@ -20,12 +22,12 @@ _BUT_IS_NOT = re.compile(
     r"|ventilation tube|gastric|duoden|intestin|lacrimal",
     re.IGNORECASE,
 )
-# The next three are matched with `plain_words`, so they have no capitals or accents.
+# The rest are matched with `plain_words`, so they have no capitals or accents.
 _BREATHING = re.compile(
     r"respirat|breath|ventil|airway|trache|nasal(?! feeding)|mask|oxygen|zuurstof|sauerstoff"
     r"|\batem|\badem|\b(o2|ett|peep|s?imv|ecls|hi ?flow?)\b|humidif|intubated|iron lung"
     r"|(pressure|life|lung|pulmonary) support|positive pressure|extracorporeal (lung|circulation)"
-    r"|((?<!blood )pressure|volume|assist) control"
+    r"|((?<!blood )pressure|volume|assist) control|helmet|wean"
 )
 _ONLY_TRAINS_OR_WATCHES = re.compile(
     r"(ph|f)[iy]sio|exercis|oefening|gymnasti|training|saturat|sattigung|monitor|assess|swab|pack"
@@ -35,12 +37,35 @@ _WITH_MONITORING = re.compile(r" with (\w+ )?monitoring")
 """It does not make "Mask O2 with saturation monitoring" something that only watches."""
 _WARD_CARE = re.compile(
     r"(ph|f)[iy]sio|ergoth|[ck]ine(si)?th|gymnasti|logop|mobili[sz]|ambulat|position|lagerung"
-    r"|[ck]ath?et|foley|cannul|venflon|zugang|infus|infuus|drain|sond[ae]|stoma"
+    r"|[ck]ath?et|foley|venflon|zugang|infus|infuus|drain|sond[ae]|stoma"
     r"|dressing|verband|pansement|\bw(ou|u|o)nd|dial[iy]s|telemetr|monitor|spirometr|prophyla"
-    r"|ox[iy]metr|feeding|irrigation|neuro check|nil by mouth"
-    r"|stocking|strumpf|\b(p?iv|picc|cvc|zvk|ngt?|scds?|pca|pt|ot)\b"
+    r"|ox[iy]metr|feeding|irrigation|stocking|strumpf|\b(p?iv|picc|cvc|zvk|ngt?|scds?|pca|pt|ot)\b"
 )
-"""What commonly goes on for days on a ward, in words that no list of diagnoses has."""
+"""What commonly goes on for days on a ward, by stems that several languages share."""
+_OTHER_KINDS = {
+    "operations": r"\w+(ectomy|otomy|ostomy|plasty|pexy|rrhaphy|centesis|desis)\b|surgery|operat"
+    r"|repair|excision|incision|biopsy|sutur|debrid|transplant|graft|stent|fixation"
+    r"|resection|removal|puncture|cardioversion",
+    "tests": r"\w+(scop(y|ic)|graph(y|ic)|gram)\b|imaging|x ray|radiolog|ultraso|echo|scan"
+    r"|test|screen|exam|assess"
+    r"|evaluat|measur|observation|check|chart|culture|collection|sampl|(ecg|ekg|eeg|mri|ct)\b",
+    "drugs and fluids": r"medic|drug|inject|antibio|antimicro|anticoag|analges|insulin|heparin"
+    r"|steroid|(chemo|radio|immuno|photo|psycho|cryo)therap|radiation|hormon|vaccin|immuni|fluid"
+    r"|hydrat|\w*transfus|\w*pheresis|\w*filtration|epidural|pain|syringe|(crrt|cvvh\w*)\b",
+    "lines": r"\w*venous|arterial|(mid)?line\b|peripheral|port\b|gauge|saline|pac(ing|emaker)"
+    r"|cath\b|lumen|sheath|chest tube",
+    "food": r"diet|nutrit|\w*enteral|meal|fasting|(nil|nothing) by mouth|swallow|(npo|tpn|peg)\b",
+    "nursing": r"nursing|bed ?(rest|bath)|bath|hygiene|toilet|turn|mattress|fall|restraint|sitter"
+    r"|isolation|precaution|compress|splint|cast\b|traction|brace|sling|collar|(ice|heat) pack",
+    "talk and training": r"educat|teach|counsel|consult|referral|plan(s|ning)?\b|discharge|visit"
+    r"|social|spiritual|cessation|rehab|exercis|(physical|occupational|speech|cognitive)"
+    r"|family|meeting|transfer",
+    "other parts of the body": r"skin|ulcer|eye|ears?\b|dental|(mouth|oral) care|neuro|spin[ae]"
+    r"|\w*gastr|abdom|bowel|rect(al|um)|enema|\w*continence|bladder|urin|renal|kidney|liver|bone"
+    r"|joint|limb|(arm|hand|leg|hip|knee)s?\b|foot|blood|glucose|diabet|weight|\w*(natal|partum)",
+}
+"""In English, what shows a Procedure to be of another kind. Each is the start of a word."""
+_OF_ANOTHER_KIND = re.compile(rf"\b({'|'.join(_OTHER_KINDS.values())})")
 
 
 def names_support(names: str) -> bool:
@@ -51,9 +76,17 @@ def names_intubation(names: str) -> bool:
     return "intubation" in names.lower() and not _BUT_IS_NOT.search(names)
 
 
+def hints_at_breathing(names: list[str]) -> bool:
+    return bool(_BREATHING.search(_words(names)))
+
+
 def rules_out_support(names: list[str]) -> bool:
-    """Whether we can read one of these names of a Procedure, and none hints at help to breathe."""
-    words = _WITH_MONITORING.sub("", plain_words(" ".join(names)))
+    """Whether these names of a Procedure say what it is, and that is no help to breathe."""
+    words = _words(names)
     if _BREATHING.search(words):
         return bool(_ONLY_TRAINS_OR_WATCHES.search(words) or _BUT_IS_NOT.search(words))
-    return bool(_WARD_CARE.search(words)) or any(map(is_english_name, names))
+    return bool(_WARD_CARE.search(words) or _OF_ANOTHER_KIND.search(words))
+
+
+def _words(names: list[str]) -> str:
+    return _WITH_MONITORING.sub("", plain_words(" ".join(names)))

@@ -151,7 +151,7 @@ def _not_used(rejection: Rejection, assessment: Assessment) -> str:
     name = _KINDS_OF_ENTRY.get(rejection.source.partition("/")[0], "an entry")
     if rejection.input == "oxygen_support" and name == "a procedure":
         name = "a ventilation or oxygen procedure"
-    elif rejection.input and name not in ("a diagnosis", "an encounter"):
+    elif rejection.input and name not in ("a diagnosis", "an encounter", "a procedure"):
         name = assessment.inputs[rejection.input].name
     sent = f" {quoted(rejection.detail, 40)}" if rejection.detail else ""
     when = f", {ago(max(assessment.at - rejection.time, 0))}" if rejection.time else ""

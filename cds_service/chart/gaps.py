@@ -10,6 +10,7 @@ unread have been one of these inputs, between these times?
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import accumulate, chain
 from math import inf
 
@@ -21,6 +22,9 @@ SETTING = frozenset({"setting"})
 ARRIVAL = frozenset({"arrival"})
 """All that an Encounter that is over, and has no dates, might have: when this stay began."""
 _Entry = tuple[Gap, Rejection]
+_Index = tuple[list[float], list[_Entry], list[_Entry]]
+"""Each gap's start, and two lists of the gap that ends last of those begun by then. The first
+prefers gaps that stand, and the second those that were disproved."""
 
 
 class Gaps:
@@ -35,7 +39,7 @@ class Gaps:
             self._places[gap.inputs].append(place)
         self.inputs = frozenset[str]().union(*self._places)
         """All that have a gap at some time."""
-        self._indexes: dict[frozenset[str], tuple[list[float], list[_Entry]]] = {}
+        self._indexes: dict[frozenset[str], _Index] = {}
 
     def __bool__(self) -> bool:
         return bool(self._gaps)
@@ -44,12 +48,14 @@ class Gaps:
         """The latest gap that might have been one of these inputs between these times."""
         if self.inputs.isdisjoint(inputs):
             return None
-        starts, latest_so_far = self._indexes.get(inputs) or self._index(inputs)
+        starts, standing, disproved = self._indexes.get(inputs) or self._index(inputs)
         begun = bisect_right(starts, end)
         if not begun:
             return None
-        gap, rejection = latest_so_far[begun - 1]
-        return rejection if gap.end >= start else None
+        for gap, rejection in (standing[begun - 1], disproved[begun - 1]):
+            if gap.end >= (end if gap.disproved else start):
+                return rejection
+        return None
 
     def starts(self, input_id: str) -> Sequence[float]:
         """Of the gaps in this input, oldest first."""
@@ -58,14 +64,20 @@ class Gaps:
         inputs = frozenset({input_id})
         return (self._indexes.get(inputs) or self._index(inputs))[0]
 
-    def _index(self, inputs: frozenset[str]) -> tuple[list[float], list[_Entry]]:
+    def _index(self, inputs: frozenset[str]) -> _Index:
         lists = (places for each, places in self._places.items() if not inputs.isdisjoint(each))
         own = [self._gaps[place] for place in sorted(chain.from_iterable(lists))]
-        self._indexes[inputs] = [gap.start for gap, _ in own], list(accumulate(own, _later))
+        standing = disproved = list(accumulate(own, partial(_later, False)))
+        if any(gap.disproved for gap, _ in own):
+            disproved = list(accumulate(own, partial(_later, True)))
+        self._indexes[inputs] = [gap.start for gap, _ in own], standing, disproved
         return self._indexes[inputs]
 
 
-def _later(first: _Entry, second: _Entry) -> _Entry:
+def _later(disproved: bool, first: _Entry, second: _Entry) -> _Entry:
+    """The one that ends later or, if only one is of the kind asked for, that one."""
+    if first[0].disproved != second[0].disproved:
+        return first if first[0].disproved == disproved else second
     return first if first[0].end > second[0].end else second
 
 

@@ -89,6 +89,9 @@ class Gap(Struct, frozen=True, gc=False):
     start: float
     end: float
     """The time that it might have had or, like an infusion, have lasted."""
+    disproved: bool = False
+    """Whether what was charted just after `end` shows that it never was one of those inputs. From
+    then on it is no gap, even to a score that looks back over the stay."""
 
 
 class Rejection(Struct, frozen=True, gc=False, cache_hash=True):

@@ -8,12 +8,26 @@ from cds_service.chart.from_fhir.guesses import is_nameless, misfiled, written_n
 from cds_service.chart.from_fhir.reader import Reader, hides_nothing, plain, texts
 from cds_service.chart.from_fhir.shapes import NOT_EXACT, UNMAPPED
 from cds_service.chart.from_fhir.treatments import is_running, when_given
-from cds_service.chart.model import DAY, HOUR, Diagnosis, Reading, by_time, without_crowds
+from cds_service.chart.model import (
+    DAY,
+    HOUR,
+    Diagnosis,
+    Gap,
+    Reading,
+    Rejection,
+    by_time,
+    without_crowds,
+)
 from cds_service.chart.oxygen import HIGH_FLOW, SOURCES
 from cds_service.fhir.resources import Concept, Period, Procedure
 from cds_service.fhir.times import real_end
 from fhir_mappings.procedure_codes import INTUBATION, SOME_SUPPORT, is_classified, procedure_meaning
-from fhir_mappings.procedure_names import names_intubation, names_support, rules_out_support
+from fhir_mappings.procedure_names import (
+    hints_at_breathing,
+    names_intubation,
+    names_support,
+    rules_out_support,
+)
 
 SUPPORT = "oxygen_support"
 CARE_GROUPS = frozenset(
@@ -21,7 +35,8 @@ CARE_GROUPS = frozenset(
 )
 """The groups that a Procedure can show. A comorbidity needs a Condition."""
 LEFT_OPEN = "it began long before this stay, and may have been left open"
-UNIDENTIFIED = "a procedure that we cannot identify may be ventilation"
+UNIDENTIFIED = "we cannot identify it, and it may be ventilation"
+_FLOW = frozenset({"oxygen_flow"})
 _NO_ANSWER = (INTUBATION, SOME_SUPPORT, "none")
 _SHORTEST_SUPPORT = HOUR
 """Ours. What is over sooner, such as a change of dressing, is not taken for ventilation."""
@@ -76,8 +91,8 @@ def may_be_support(reader: Reader, concept: Concept | None) -> bool:
 def _may_hide_ventilation(reader: Reader, procedure: Procedure) -> bool:
     """Whether it lasts, as ventilation does, and nothing that we can read says that it is not.
 
-    A ward that writes Dutch has many Procedures that we cannot read. Its names for ventilation are
-    known, so one with a name counts only if it has begun and not ended.
+    Every ward has many Procedures whose names tell us nothing. The usual names for ventilation are
+    known, so one with another name counts only while it is running, or if it hints at breathing.
     """
     if reader.meaning(is_no_support, procedure.code):
         return False
@@ -86,7 +101,11 @@ def _may_hide_ventilation(reader: Reader, procedure: Procedure) -> bool:
         return is_running(procedure.status, period)
     start, end = reader.period(period)
     brief = start and end and end - start < _SHORTEST_SUPPORT
-    return not (brief or written_names(procedure.code))
+    names = written_names(procedure.code)
+    # One that is running may already bear the time at which it is planned to end.
+    return not brief and (
+        not names or is_running(procedure.status, None) or hints_at_breathing(names)
+    )
 
 
 def is_no_support(reader: Reader, concept: Concept | None) -> bool:
@@ -104,6 +123,10 @@ def _doubt_oxygen_during(reader: Reader, procedures: list[Procedure]) -> None:
 
     Few of them are ventilation, so what a nurse then sees at the bedside settles the matter. A flow
     does not, because oxygen is also run into a ventilator's mask.
+
+    A Procedure that is still running while the patient breathes room air was never ventilation, so
+    it casts no doubt on the hours before either. That does not hold for one that had ended by then,
+    or whose name hints at breathing: the patient may have been weaned.
     """
     readings = reader.chart.readings
     on_air = (flow for flow in readings.get("oxygen_flow", ()) if flow.high == 0)
@@ -113,10 +136,16 @@ def _doubt_oxygen_during(reader: Reader, procedures: list[Procedure]) -> None:
             continue
         period = procedure.performedPeriod or Period(procedure.performedDateTime)
         start, end = reader.lasting(period.start, period.end, procedure.encounter)
-        if start > -inf and (later := bisect_right(settled, start)) < len(settled):
+        names, later = written_names(procedure.code), bisect_right(settled, start)
+        outlasts = start > -inf and later < len(settled) and settled[later] < end
+        if start > -inf and later < len(settled):
             end = min(end, nextafter(settled[later], -inf))
         until = _left_open_until(reader, start, end) if start > -inf else None
-        reader.set_aside(procedure.source, UNIDENTIFIED, {"oxygen_flow"}, (start, until or end))
+        gap = Gap(_FLOW, start, until or end, outlasts and not hints_at_breathing(names))
+        time, name = start if start > -inf else None, next(iter(names), None)
+        reader.chart.rejected.append(
+            Rejection(procedure.source, UNIDENTIFIED, "oxygen_flow", time, name, gap)
+        )
 
 
 def _is_intubation(reader: Reader, concept: Concept | None) -> bool:
@@ -147,7 +176,7 @@ def _doubt_earlier_oxygen(reader: Reader, intubation: Procedure) -> None:
     time = time or reader.time(intubation.performedDateTime or "")
     if time and any(reader.chart.newest(i, time, time - DAY) for i in (*SOURCES, "spo2")):
         reason = reader.refusal(intubation) or UNMAPPED
-        reader.set_aside(intubation.source, reason, {"oxygen_flow"}, (time, time))
+        reader.set_aside(intubation.source, reason, _FLOW, (time, time))
 
 
 def care_groups(reader: Reader, concept: Concept | None) -> frozenset[str]:

@@ -205,6 +205,8 @@ AT_AN_INSTANT = {"status": "completed", "performedPeriod": None, "performedDateT
         "in progress since an instant": [done(NAMELESS, **AT_AN_INSTANT | {"status": "active"})],
         "malformed": [done(NAMELESS, status=7)],
         "just ended": [done(NAMELESS, 2, 3)],
+        "help to breathe, just ended": [done(DUTCH, 2, 3)],
+        "with a planned end": [done(concept(LOCAL, "7", "Hood"), 2, 9, status="in-progress")],
         "with a later flow": [done(NAMELESS), *readings(3, oxygen_flow=4)],
     },
 )
@@ -223,7 +225,7 @@ def test_a_lasting_procedure_that_we_cannot_identify_may_be_ventilation(resource
         "done at an instant": [done(NAMELESS, **AT_AN_INSTANT)],
         "over before the last round": [done(NAMELESS, 0, 0.5)],
         "over in twenty minutes": [done(NAMELESS, 2, 2.33)],
-        "named, and over": [done(DUTCH, 2, 3)],
+        "named, and over": [done(concept(LOCAL, "7", "Gesprek met familie"), 2, 3)],
         "named in English": [done(concept(LOCAL, "7", "Physical therapy"))],
         "in a classification": [done(concept("http://www.ama-assn.org/go/cpt", "97110"))],
         "not done": [done(NAMELESS, status="not-done")],
@@ -242,6 +244,9 @@ def test_other_procedures_leave_the_ward_quiet(resources):
         *("Oxygen saturation monitoring", "Verbandwechsel", "Blasenkatheter", "Fysiotherapie"),
         *("Continuous pulse oximetry", "Nasogastric feeding", "Nasal feeding tube", "Nil by mouth"),
         *("Bladder irrigation", "Neuro checks", "Blood pressure control"),
+        *("IV cannula", "20 gauge cannula", "Bed rest", "Falls prevention", "Contact isolation"),
+        *("Blood transfusion", "Chemotherapy", "Antibiotic therapy", "Low salt diet", "Skin care"),
+        *("Occupational therapy", "Discharge planning", "Laparoscopic cholecystectomy"),
     ],
 )
 def test_running_ward_care_under_a_local_code_raises_no_card(name):
@@ -255,12 +260,42 @@ def test_running_ward_care_under_a_local_code_raises_no_card(name):
         *("Hi-flo cannula", "Heated humidified cannula", "ECLS cannula", "Intubated and sedated"),
         *("Extracorporeal lung assist", "Pressure control", "Assist control", "Pulmonary support"),
         *("Oxygen with monitoring", "Mask O2 with saturation monitoring"),
+        *("Helmet therapy", "Weaning", "Optiflow cannula", "Hood", "Bilevel", "T-piece trial"),
+        *("Jet therapy", "Negative pressure shell", "Treatment"),
     ],
 )
 def test_running_help_to_breathe_is_not_taken_for_ward_care(name):
     answer = score(on_ward(*vitals(1), done(concept(LOCAL, "7", name))))
     assert answer["cards"]
     assert answer["scores"]["news2"]["tier"] != "low"
+
+
+@table(
+    ("given", "tier"),
+    {
+        "it outlasts room air, so it is no ventilator": (done(NAMELESS), "low"),
+        "the same, with a name": (done(concept(LOCAL, "7", "Gesprek met familie")), "low"),
+        "it had ended, so the patient may have been weaned": (done(NAMELESS, 1.5, 2.75), None),
+        "its name hints at breathing": (done(concept(LOCAL, "7", "Helmet therapy")), None),
+    },
+)
+def test_whether_room_air_also_settles_the_hours_before_it(given, tier):
+    """The qCSI paper left out patients who had needed high oxygen."""
+    chart = with_covid(*vitals(1), given, *readings(3, oxygen_support="room-air"))
+    assert score(chart)["scores"]["qcsi"]["tier"] == tier
+    assert score(chart, hour=2.5)["scores"]["qcsi"]["tier"] is None
+
+
+def test_one_procedure_that_is_settled_does_not_hide_another():
+    both = done(NAMELESS, 1.25, 2.5), done(NAMELESS, 2)
+    chart = with_covid(*vitals(1), *both, *readings(3, oxygen_support="room-air"))
+    assert score(chart)["scores"]["qcsi"]["tier"] is None
+
+
+def test_the_card_names_the_procedure():
+    [found] = score(on_ward(*vitals(1), done(concept(LOCAL, "7", "Helmet therapy"))))["cards"]
+    assert "a procedure “Helmet therapy”, 2 h ago" in found["detail"]
+    assert "may be ventilation" in found["detail"]
 
 
 @pytest.mark.parametrize("name", ["Invasieve beademing", "Ventilación mecánica", "Oxygénothérapie"])
