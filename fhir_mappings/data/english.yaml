@@ -24,3 +24,13 @@ also: >-
 
 # These are in English names, but far more often in those of other languages.
 not: aandoening con del den der des die een las les los met mit par pas per sans sin una van von
+
+# English nouns that end as Latin adjectives do.
+nouns: cloaca conjunctiva gingiva mucosa saliva sciatica silica submucosa umbilicus
+
+# Words in capitals that illnesses.yaml reads, or that are no illness of any score. Any other makes a
+# name unreadable, even if it spells a word, as "PAD" and "ALL" do.
+abbreviations: >-
+  aids als aml ards bmi cabg cad ccf chf ckd cll cml copd covid cva esrd esrf hcc hiv htn iddm ihd mds nafld nash niddm
+  nsclc nstemi nyha osa pvd sars sclc sle stemi tia
+  abo and co ct ecg eeg ekg gerd gi gord ii iii iv mri nec nos or qt rh st uti vi

@@ -298,7 +298,7 @@ families:
     - Z95.0: pacemaker|defibrillator & in situ|present|presence
     - I25.3: aneurysm of (heart|\w+ ventricle), (ventricular|cardiac) aneurysm, chronic (heart|cardiac) disease
     - perhaps I25.9 I50.9: (heart|cardiac) (disease|disorder), (disease|disorder)s? of (the )?heart, cardiopathy
-    - perhaps I25.3: coronary & aneurysm|dissect|fistula, myocardial degeneration, foramen ovale, dextrocardia, congenital heart block
+    - perhaps I25.3: coronary & aneurysm|dissect|fistula, myocardial degeneration, foramen ovale, (dextro|levo|meso)cardia, congenital heart block
   cardiac arrest:
     - I46.9: cardi\w+ arrest, asystole, pulseless electrical, electromechanical dissociation
   pericardium:
@@ -435,7 +435,7 @@ families:
         sarcoidosis & lung|pulmonary, chronic & respiratory failure, pulmonary hemosiderosis
     - J44.9: chronic (lung|pulmonary|respiratory) (disease|disorder), chronic (disease|disorder) of (lung|respiratory)
     - perhaps J44.9: (lung|pulmonary|respiratory|airway) (disease|disorder), (disease|disorder)s? of (lung|respiratory), sarcoidosis, dependen & oxygen,
-        pneumo(no)?pathy, pulmonary rehabilitation, airways? obstruction & !upper|acute|foreign, lung allograft, kartagener, ciliary dyskinesia, immotile cilia
+        siderosis, pneumo(no)?pathy, pulmonary rehabilitation, airways? obstruction & !upper|acute|foreign, lung allograft, kartagener, ciliary dyskinesia, immotile cilia
   respiratory distress:
     - J80: (acute|adult) respiratory distress syndrome, ards\b
   pneumothorax:
@@ -498,7 +498,7 @@ families:
     - M35.00: sjogren & !larsson|marinesco, sicca syndrome, connective tissue (disease|disorder), (disease|disorder) of connective tissue, collagen (vascular )?disease
     - M31.30: polyarteritis, polyangiitis, wegener, churg, takayasu, (giant cell|temporal) arteritis, behcet, anca\b & vasculitis,
         antineutrophil cytoplasmic & vasculitis
-    - perhaps M06.9: \w*angiitis, goodpasture, palindromic rheumatism, spondyloarthr, eosinophilic fasciitis, systemic & connective tissue, vasculitis, autoimmune (disease|disorder), lupus, inflammatory arth
+    - perhaps M06.9: \w*angiitis, goodpasture, palindromic rheumatism, fibrosclerosis & multifocal, spondyloarthr, eosinophilic fasciitis, systemic & connective tissue, vasculitis, autoimmune (disease|disorder), lupus, inflammatory arth
   HIV:
     - none: "!hiv\\b|human immunodeficiency|aids\\b|acquired immun\\w* ?deficiency syndrome, (hearing|walking|mobility|visual|vision|memory|retrieval|sex|kitchen|bathroom|work|using|use of|communication) aids, aids for,
         exposure, contact, negative, not detected, not associated with, enhancer binding, non hiv, indeterminate, inconclusive"
@@ -523,7 +523,7 @@ families:
         (abuse|harmful (pattern of )?use|dependence) (of|on) alcohol, alcohol(ic)? (psychosis|paranoia|dementia), korsako & alcohol, problem drink, harmful alcohol use,
         alcohol & induced|caused by|associated with|due to & mood|psycho|dementia|anxiety|sleep|mental|amnes
     - perhaps F10.20: alcoholic, caused by (ingestible )?alcohol, alcohol (related|induced|intoxication), (heavy|excessive|harmful|hazardous|binge) (alcohol|drink),
-        alcohol & detox|rehabilitation|team|treatment service|disorder
+        (iso)?propanol|methanol|ethanol, alcohol & detox|rehabilitation|team|treatment service|disorder
   drugs:
     - none: in neonate, of dependent mother, withdrawal headache
     - F19.20: (poly)?(drug|substance)|opi(oid|ate|um)|heroin|diamorphine|cocaine|cannabis|marijuana|\w*am(ph|f)etamine|mescaline|glue|cathinone|ketamine|\w*stimulant|sedative|hypnotic|anxiolytic|benzodiazepine|barbiturate|hallucinogen|inhalant|solvent|methadone|morphine|narcotic|phencyclidine|fentanyl
