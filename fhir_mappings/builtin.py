@@ -21,8 +21,9 @@ def load_mappings(derived: Iterable[Input] = ()) -> Mappings:
     for uris in mappings.uris.values():
         del uris[1:]  # Searching under every known alias would multiply each template.
     mappings.add_builtin_diagnoses(_diagnosis_rows())
-    for system, code, groups, _ in read_table(DATA / "icd-doubts.csv"):
+    for system, code, groups, _, wording in read_table(DATA / "icd-doubts.csv"):
         mappings.doubts[system, code] = frozenset(groups.split())
+        mappings.doubt_wordings[system, code] = wording
     lines = (DATA / "snomed.csv").read_bytes().partition(b"\n")[2]
     checksum = crc32(lines)
     for name in ("illnesses.yaml", "icd-doubts.csv", "english.csv", "english.yaml"):

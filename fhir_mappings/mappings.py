@@ -76,6 +76,8 @@ class Mappings:
     """Groups that a code does not inherit from its ICD prefixes."""
     doubts: dict[Key, frozenset[str]] = field(default_factory=dict)
     """By ICD prefix, the groups that a code may be in, though it does not settle that."""
+    doubt_wordings: dict[Key, str] = field(default_factory=dict)
+    """By the same prefixes, how to tell a clinician what is undecided."""
     drugs: dict[Key, Drug] = field(default_factory=dict)
     concepts: ConceptList = _NO_CONCEPTS
     """The built-in SNOMED CT concepts."""
@@ -159,14 +161,27 @@ class Mappings:
     def doubted_groups(self, key: Key) -> frozenset[str]:
         """The groups that a known code leaves open. "History of breast cancer" may be an illness
         cured decades ago, or one whose treatment ended last month."""
-        like = [key]
-        if key[0] == SNOMED and (concept := self.concepts.find(key[1])):
-            like = [("icd10cm", code.replace(".", "")) for code in concept.meanings]
+        like = self._as_icd(key)
         found = frozenset[str]().union(*(_icd_groups(self.doubts, {}, each) for each in like))
         if not found:
             return found
         prefixes = ((key[0], key[1][: length + 1]) for length in range(len(key[1])))
         return found.difference(*(self.exceptions.get(prefix, ()) for prefix in prefixes))
+
+    def doubt_wording(self, key: Key) -> str | None:
+        """What a code that leaves groups open is, such as "a past cancer that may be active"."""
+        prefixes = (
+            (system, code[: length + 1])
+            for own, code in self._as_icd(key)
+            for system in (own, _EXTENDS.get(own, own))
+            for length in range(len(code))
+        )
+        return next(filter(None, map(self.doubt_wordings.get, prefixes)), None)
+
+    def _as_icd(self, key: Key) -> list[Key]:
+        if key[0] == SNOMED and (concept := self.concepts.find(key[1])):
+            return [("icd10cm", code.replace(".", "")) for code in concept.meanings]
+        return [key]
 
     def foreign_groups(self, name: str) -> frozenset[str]:
         """Which of COVID-19, pneumonia, pregnancy and hypercapnia a name in any language may be."""

@@ -75,6 +75,8 @@ def _paragraphs(alert: Alert, assessment: Assessment, summary: str) -> Iterator[
     yield 8, limits.context(alert, values, on_card, assessment)
     yield 7, limits.entered(alert, values, assessment)
     yield 7, limits.unread(values, assessment)
+    unsettled = [result for result in alert.results if result.unsettled]
+    yield 5, limits.undecided([*on_card, *unsettled])
     yield 4, limits.not_used(values, assessment)
     yield 8, fitted.cautions(on_card)
 

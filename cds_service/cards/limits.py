@@ -10,11 +10,13 @@ from collections.abc import Sequence
 from cds_service.assessment.context import SCALE_NOT_CHOSEN
 from cds_service.assessment.model import Alert, Assessment
 from cds_service.cards.markdown import as_text, quoted
+from cds_service.cards.missing import open_diagnosis
 from cds_service.chart.entries import ENTERED, ENTERED_NAME
+from cds_service.chart.from_fhir.conditions import UNCLASSIFIED
 from cds_service.chart.from_fhir.unpaged import UNPAGED
 from cds_service.chart.live import TOO_FAR_AHEAD
 from cds_service.chart.model import Rejection
-from cds_service.chart.phrases import ago, capital, describe, duration, listing, span
+from cds_service.chart.phrases import ago, alternatives, capital, describe, duration, listing, span
 from cds_service.chart.policy import ASSUMPTIONS
 from cds_service.chart.sources import replaced_by
 from cds_service.chart.value import Value
@@ -31,6 +33,8 @@ _KINDS_OF_ENTRY = {
     "DiagnosticReport": "a report",
     UNPAGED: "earlier vital signs",
 }
+LONGEST_QUOTE = 50
+_MOST_ALTERNATIVES = 8
 _GOALS = ("comfort-care", "care-limits")
 
 
@@ -117,25 +121,44 @@ def unread(values: Sequence[Value], assessment: Assessment) -> list[str]:
     ]
 
 
+def undecided(results: Sequence[Result]) -> list[str]:
+    """The first diagnosis that widens one of these results by leaving a question open."""
+    for result in results:
+        if (found := open_diagnosis(result)) and found.undecided:
+            name = result.definition.name
+            return [
+                f"{name} depends on {_open_question(found)}.",
+                f"{name} depends on {quoted(found.detail or '', 30)}.",
+            ]
+    return []
+
+
+def _open_question(diagnosis: Rejection) -> str:
+    return f"{quoted(diagnosis.detail or '', LONGEST_QUOTE)}, {diagnosis.reason}"
+
+
 def not_used(values: Sequence[Value], assessment: Assessment) -> list[str]:
     """The newest reading that was rejected, and counts of what else was passed over."""
     if not (assessment.rejected or assessment.unclassified):
         return []
     used = {value.input for value in values}
-    sentences = []
+    sentences, named = [], 0
     if assessment.recently_rejected:
         relevant = _ALWAYS_RELEVANT.union(*map(replaced_by, used))
         felt = {value.gap for value in values}
         for r in assessment.recently_rejected:
             matters = r in felt or not used or r.input in relevant
+            if r.undecided and r.input != "covid_19":
+                continue  # `undecided` names it, if it changes a score on this card.
             if matters and (r.detail or r.gap):
                 sentences.append(_not_used(r, assessment))
+                named = r.reason == UNCLASSIFIED
                 break
     if count := len([r for r in assessment.rejected if r.malformed]):
         sentences.append(
             f"{count} malformed {'entry was' if count == 1 else 'entries were'} skipped."
         )
-    if "diagnoses" in used and (count := assessment.unclassified):
+    if "diagnoses" in used and (count := assessment.unclassified) > named:
         sentences.append(
             f"{count} {'diagnosis' if count == 1 else 'diagnoses'} could not be classified."
         )
@@ -148,13 +171,25 @@ def _not_used(rejection: Rejection, assessment: Assessment) -> str:
 
     A malformed entry is only called malformed, since the decoder's words are no use at the bedside.
     """
+    if rejection.undecided:
+        return f"The chart has {_open_question(rejection)}."
     name = _KINDS_OF_ENTRY.get(rejection.source.partition("/")[0], "an entry")
     if rejection.input == "oxygen_support" and name == "a procedure":
         name = "a ventilation or oxygen procedure"
     elif rejection.input and name not in ("a diagnosis", "an encounter", "a procedure"):
         name = assessment.inputs[rejection.input].name
-    sent = f" {quoted(rejection.detail, 40)}" if rejection.detail else ""
+    sent = f" {quoted(rejection.detail, LONGEST_QUOTE)}" if rejection.detail else ""
     when = f", {ago(max(assessment.at - rejection.time, 0))}" if rejection.time else ""
     when = "" if rejection.reason == TOO_FAR_AHEAD else when
+    may_be = _may_be(rejection, assessment) if name in ("an entry", "a diagnosis") else ""
     reason = "malformed" if rejection.malformed else rejection.reason
-    return f"Not used: {name}{sent}{when} ({reason})."
+    return f"Not used: {name}{sent}{when}{may_be} ({reason})."
+
+
+def _may_be(rejection: Rejection, assessment: Assessment) -> str:
+    """Such as ", which may be SpO2 or FiO2". Nothing if it could be almost anything."""
+    ids = rejection.gap.inputs if rejection.gap else frozenset()
+    inputs = [each for each in assessment.inputs.values() if each.id in ids]
+    if not 0 < len({each.name for each in inputs}) <= _MOST_ALTERNATIVES:
+        return ""
+    return f", which may be {alternatives(inputs)}"

@@ -3,6 +3,7 @@
 from cds_service.assessment.alerts import can_still_be_charted
 from cds_service.assessment.model import Assessment
 from cds_service.cards.words import risk
+from cds_service.chart.model import Rejection
 from cds_service.chart.phrases import duration, listing, number
 from cds_service.scores.definition import PointTable, TreeModel
 from cds_service.scores.result import Result
@@ -17,6 +18,7 @@ def missing_wordings(result: Result, assessment: Assessment) -> list[str]:
     missing = list(course.wanted if course and course.wanted else result.missing)
     # What we failed to read may well have been charted, and the card says so elsewhere.
     unread = {i for value in result.values if value.unread for i in value.missing}
+    unread |= {"diagnoses"} if open_diagnosis(result) else set()
     missing = [input_id for input_id in missing if input_id not in unread]
     if not missing:
         return []
@@ -32,6 +34,14 @@ def missing_wordings(result: Result, assessment: Assessment) -> list[str]:
     at_bedside = all(inputs[input_id].kind == "bedside" for input_id in missing)
     ask = "Please chart" if at_bedside else "Missing"
     return [f"{ask} {lists[0]}{old}{could}.", *(f"{ask} {text}{could}." for text in lists)]
+
+
+def open_diagnosis(result: Result) -> Rejection | None:
+    """A diagnosis on the chart that keeps this result's range open, and that a card can name."""
+    widened = (line for line in result.lines if line.low < line.high or result.lacking)
+    gaps = (value.gap for line in widened for value in line.values if value.gap)
+    named = (gap for gap in gaps if gap.detail and gap.source.startswith("Condition/"))
+    return next(named, None) if "diagnoses" in result.missing else None
 
 
 def _could_be(result: Result, missing: list[str]) -> str:

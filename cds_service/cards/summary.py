@@ -5,6 +5,7 @@ from math import ceil, floor
 
 from cds_service.assessment.alerts import can_still_be_charted
 from cds_service.assessment.model import Alert, Assessment, Finding, Sign
+from cds_service.cards.missing import open_diagnosis
 from cds_service.cards.readings import describe_sign
 from cds_service.cards.words import not_scored, risk, tier_name
 from cds_service.chart.phrases import (
@@ -174,7 +175,8 @@ def _led_by_score(alert: Alert, lead: Result, assessment: Assessment) -> Iterato
         )
     open_scores = [r.definition.name for r in alert.results[1:] if r.unsettled]
     if lead.raised:
-        tails = [*_lacks(lead, assessment)[: lead.unsettled], ""]
+        wordings = _lacks(lead, assessment) if lead.unsettled else []
+        tails = [*(wordings if open_diagnosis(lead) else wordings[:1]), ""]
     elif lead.unsettled:
         tails = [*_lacks(lead, assessment), ""]
     else:
@@ -191,7 +193,12 @@ def _lacks(result: Result, assessment: Assessment) -> list[str]:
     """What would narrow the range, in ever shorter wordings."""
     course = result.course
     missing = course.wanted if course and course.wanted else result.missing
+    if diagnosis := open_diagnosis(result):  # It is on the chart, so it is not missing.
+        missing = [input_id for input_id in missing if input_id != "diagnoses"]
     names = [assessment.inputs[input_id].name for input_id in missing]
+    if diagnosis and not names:
+        what = diagnosis.reason if diagnosis.undecided else "a diagnosis that we cannot classify"
+        return [f"; depends on {what}", "; depends on an unclear diagnosis"]
     if not names:
         return [""]
     lists = [listing(names)] if len(names) <= 4 else []

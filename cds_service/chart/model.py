@@ -106,6 +106,9 @@ class Rejection(Struct, frozen=True, gc=False, cache_hash=True):
     gap: Gap | None = None
     """None if it hides nothing: it was retracted, says that it has no value, or is not ours."""
     malformed: bool = False
+    undecided: bool = False
+    """It is a diagnosis that was read, and leaves a question that a clinician can answer. `reason`
+    then says what it is, such as "a past cancer that may still be active"."""
 
     @property
     def real(self) -> bool:

@@ -1,6 +1,6 @@
 """Numbers, times and readings as plain text. None of it holds the sender's own words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
 from functools import lru_cache
 from typing import overload
@@ -51,8 +51,14 @@ def span(low: float, high: float) -> str:
     return least if least == most else f"{least}{' to ' if low < 0 else '–'}{most}"
 
 
-def listing(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+def listing(names: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def alternatives(inputs: Iterable[Input], most: int = 3) -> str:
+    """Such as "SpO2 or FiO2". Several scores' groups can share a name, which is given once."""
+    names = list(dict.fromkeys(each.name for each in inputs))
+    return listing(names if len(names) <= most else [*names[: most - 1], "something else"], "or")
 
 
 def capital(text: str) -> str:

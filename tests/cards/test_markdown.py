@@ -13,6 +13,7 @@ from fixtures.resources import (
     encounter,
     observation,
     patient,
+    procedure,
 )
 from fixtures.stories import DIABETES, vitals
 from tests.chart.probing import table
@@ -60,6 +61,8 @@ def assert_only_our_markup(detail):
         "unit": lambda text: observation("spo2", 95, 2, text),
         "value": lambda text: observation("spo2", text, 2),
         "device": lambda text: observation("oxygen_support", text, 2),
+        "unknown diagnosis": lambda text: condition("") | {"code": concept("urn:x", "7", text)},
+        "unknown procedure": lambda text: procedure("", 2) | {"code": concept("urn:x", "7", text)},
     },
 )
 def test_quoted_text_renders_as_it_was_sent(carrier, text):
@@ -76,11 +79,10 @@ def test_line_breaks_start_no_blocks():
         assert_only_our_markup(found["detail"])
 
 
-def test_names_and_displays_never_reach_a_card():
+def test_ids_and_the_displays_of_known_codes_never_reach_a_card():
     markup = "<b>zq</b>"
     cards = emergency(
         condition(DIABETES) | {"code": concept(SNOMED, DIABETES, markup) | {"text": markup}},
-        condition(markup, markup),
         observation(
             "oxygen_support", "", 2, valueCodeableConcept=concept(SNOMED, "426854004", markup)
         ),

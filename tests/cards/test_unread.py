@@ -4,7 +4,16 @@ import re
 
 import pytest
 
-from fixtures.resources import condition, covid_test, encounter, observation, patient
+from fixtures.resources import (
+    ICD10CM,
+    SNOMED,
+    concept,
+    condition,
+    covid_test,
+    encounter,
+    observation,
+    patient,
+)
 from fixtures.stories import labs, vitals
 from tests.chart.partly_read import FAILED, MORE_PAGES, WITHHELD, score_partly
 from tests.chart.probing import on_ward, table, with_covid
@@ -109,3 +118,53 @@ def test_a_rejected_reading_is_shown_with_its_reason():
 def test_malformed_entries_are_counted():
     found = card(score(with_covid(observation("spo2", 80, code="SpO2"))), "deterioration")
     assert "1 malformed entry was skipped" in found["detail"]
+
+
+def mortality_card(diagnosis, age):
+    """With a CRP of 60, 4C is 7 at 75 years and 8 at 85. One comorbidity adds 1, and 9 is high."""
+    chart = with_covid(*vitals(1), *labs(1, crp=60), condition("") | {"code": diagnosis}, age=age)
+    return card(score(chart), "mortality")
+
+
+@table(
+    ("code", "name", "question"),
+    {
+        "a past cancer": (
+            concept(ICD10CM, "Z85.3", "History of breast cancer"),
+            "History of breast cancer",
+            "a past cancer that may still be active",
+        ),
+        "in SNOMED CT": (
+            concept(SNOMED, "429087003"),
+            "429087003",
+            "a past cancer that may still be active",
+        ),
+        "a past stroke": (
+            concept(ICD10CM, "Z86.73"),
+            "Z86.73",
+            "a past stroke or TIA (only a stroke counts)",
+        ),
+    },
+)
+def test_a_history_is_named_with_the_question_that_it_leaves(code, name, question):
+    found = mortality_card(code, 85)
+    assert found["summary"].startswith("4C 8–9")
+    assert found["summary"].endswith(f"; depends on {question}")
+    assert f"4C depends on “{name}”, {question}." in found["detail"]
+    assert "diagnoses" not in found["summary"] + found["detail"]
+
+
+def test_a_bare_category_says_what_it_may_mean():
+    detail = mortality_card(concept(ICD10CM, "N18"), 85)["detail"]
+    assert re.search("“N18”, a broad code that may mean .*chronic renal disease", detail)
+
+
+def test_an_unclassified_diagnosis_is_named_with_what_it_may_be():
+    detail = mortality_card({"text": "Disorder of kidney"}, 85)["detail"]
+    assert re.search("a diagnosis “Disorder of kidney”.* which may be renal disease", detail)
+
+
+def test_a_history_that_changes_no_score_on_the_card_is_left_off_it():
+    """At 55 with normal labs, 4C is 2 or 3, and low either way."""
+    chart = with_covid(*vitals(1), *labs(1), condition("Z85.3", ICD10CM), age=55)
+    assert "Z85.3" not in card(score(chart), "mortality")["detail"]

@@ -1,15 +1,19 @@
 """Conditions to diagnoses."""
 
+from bisect import bisect_left
 from functools import partial
-from math import inf
+from math import inf, nextafter
 from typing import NamedTuple
 
-from cds_service.chart.episodes import ACUTE
+from msgspec.structs import replace
+
+from cds_service.chart.episodes import ACUTE, LOOK_BACK
 from cds_service.chart.from_fhir.guesses import fits_its_system, written_names
 from cds_service.chart.from_fhir.memo import Memo
 from cds_service.chart.from_fhir.reader import MODIFIED, VOID, Reader, plain, texts
 from cds_service.chart.gaps import ANY_TIME
-from cds_service.chart.model import Bounds, Diagnosis
+from cds_service.chart.model import DAY, Bounds, Chart, Diagnosis, Gap, Rejection
+from cds_service.chart.phrases import alternatives
 from cds_service.fhir.resources import Concept, Condition, Encounter, Period, Reference
 from fhir_mappings.language import is_english_name
 from fhir_mappings.spelling import SNOMED, TEXT
@@ -23,7 +27,9 @@ MOST_GUESSES = 500
 NO_PROBLEMS = "NO-KNOWN-PROBLEMS"
 """How the International Patient Summary says that a problem list is empty."""
 UNCLASSIFIED = "no table knows its code"
-UNDECIDED = "its code does not say enough to settle every group"
+_TEST_BEFORE_ITS_CODE = DAY
+"""Ours. A swab's result often comes first, and the diagnosis is then coded from it."""
+_LONGEST_NAME = 80
 _EPISODES = ACUTE | {"pregnancy"}
 """The groups that count only for a time, and so need a date."""
 _NEED_EVIDENCE = _EPISODES | {"pregnancy_end", "postpartum", "hypercapnic_failure"}
@@ -64,9 +70,8 @@ def read_conditions(reader: Reader) -> None:
         if dated is None:
             start = starts.get(reader.record.id_of(each.encounter, Encounter) or "")
             dated = None if start is None else (start, start)
-        doubt = UNDECIDED
         if groups is None:
-            doubt, undecided = UNCLASSIFIED, might_be(each.code)
+            undecided = might_be(each.code)
         if refusal or each.modifierExtension:
             hidden = undecided.union(groups or ())
             reader.set_aside(each.source, refusal or MODIFIED, hidden, dated or ANY_TIME)
@@ -75,7 +80,7 @@ def read_conditions(reader: Reader) -> None:
             reason = "no date, so it may or may not be active"
             reader.set_aside(each.source, reason, hidden, _until_abated(reader, each))
         if undecided and (hidden := undecided if confirmed else undecided & ACUTE):
-            reader.set_aside(each.source, doubt, hidden, dated or ANY_TIME)
+            chart.rejected.append(_open_question(reader, each, hidden, dated, groups is not None))
         known = dated[0] if dated else -inf
         if recorded and recorded[0] > known:
             known = recorded[0]
@@ -86,6 +91,57 @@ def read_conditions(reader: Reader) -> None:
     mapped = any(d.groups is not None or d.code.startswith("snomed|") for d in chart.diagnoses)
     if not mapped and len({diagnosis.code for diagnosis in chart.diagnoses}) >= UNMAPPED_LIST:
         chart.gaps.setdefault("diagnosis", "none is in a code system that is mapped")
+
+
+def _open_question(
+    reader: Reader, condition: Condition, groups: frozenset[str], dated: Bounds | None, known: bool
+) -> Rejection:
+    """A gap in these groups, which names the diagnosis so that a clinician can judge it."""
+    concept = condition.code
+    reason = reader.meaning(_what_is_undecided, concept, tuple(sorted(groups))) if known else None
+    return Rejection(
+        condition.source,
+        reason or UNCLASSIFIED,
+        min(groups) if len(groups) == 1 else None,
+        dated[0] if dated else None,
+        _name_of(concept),
+        Gap(groups, *(dated or ANY_TIME)),
+        undecided=known,
+    )
+
+
+def _what_is_undecided(reader: Reader, concept: Concept | None, groups: tuple[str, ...]) -> str:
+    mappings = reader.mappings
+    doubted = (
+        k for k in reader.codes(concept) if not mappings.doubted_groups(k).isdisjoint(groups)
+    )
+    if wording := next(filter(None, map(mappings.doubt_wording, doubted)), None):
+        return wording
+    return f"a broad code that may mean {alternatives(mappings.inputs[g] for g in groups)}"
+
+
+def _name_of(concept: Concept | None) -> str | None:
+    """A code's display comes before the free text, which can be a note about the patient."""
+    codings = (concept.coding if concept else None) or ()
+    names = [*(c.display for c in codings), concept and concept.text, *(c.code for c in codings)]
+    name = next(filter(None, names), None)
+    return name[:_LONGEST_NAME] if name else None
+
+
+def settle_by_tests(chart: Chart) -> None:
+    """Ends the doubt that a code such as "coronavirus infection, unspecified" is COVID-19, once a
+    test in the same illness is negative. Call after all tests are read.
+
+    Unlike a suspected diagnosis, which stands because tests miss cases, such a code never said that
+    anyone thinks of COVID-19.
+    """
+    negative = [test.time for test in chart.readings.get("sars_cov_2_test", ()) if test.high == 0]
+    for place, each in enumerate(chart.rejected if negative else ()):
+        if each.undecided and each.input == "covid_19" and each.gap:
+            found = bisect_left(negative, each.gap.end - _TEST_BEFORE_ITS_CODE)
+            if found < len(negative) and negative[found] <= each.gap.start + LOOK_BACK:
+                gap = replace(each.gap, end=nextafter(negative[found], -inf), disproved=True)
+                chart.rejected[place] = replace(each, gap=gap if gap.start <= gap.end else None)
 
 
 def all_groups(reader: Reader) -> frozenset[str]:

@@ -54,6 +54,8 @@ def charlson(*diagnoses):
         "Acute on chronic HF",
         "Breast ca",
         "Congestve hart failur",
+        *("Severe AS", "SEVERE AS", "severe as", "Severe PAD", "ALL", "Relapsed ALL"),
+        *("Struma maligna", "Fibrosis hepática", "Fibrosis hepatica"),
     ],
 )
 def test_a_name_that_we_cannot_read_may_be_any_comorbidity(name):
@@ -65,6 +67,11 @@ def test_a_name_that_we_cannot_read_may_be_any_comorbidity(name):
     {
         "a harmless name": (unlisted("Contusion of left great toe (disorder)"), (0, 0)),
         "with one rare word": (unlisted("Fracture of left zygomaticomaxillary complex"), (0, 0)),
+        "in capitals": (unlisted("PAIN IN LEFT ARM"), (0, 0)),
+        "an abbreviation that we read": (unlisted("Very severe COPD"), (0, 1)),
+        "one that is spelt out": (unlisted("Irritable bowel syndrome (IBS)"), (0, 0)),
+        "a noun that looks Latin": (unlisted("Dry conjunctiva"), (0, 0)),
+        "a rare lung disease": (unlisted("Siderosis"), (0, 1)),
         "an illness": (unlisted("Metastatic adenocarcinoma of pancreas"), (0, 6)),
         "beside a denial": (unlisted("Heart failure, pneumonia ruled out"), (0, 1)),
         "on a preventive drug": (unlisted("Cirrhosis on antibiotic prophylaxis"), (0, 1)),
@@ -181,6 +188,23 @@ def test_a_site_can_settle_a_history():
 def test_an_unspecified_coronavirus_may_be_covid_19():
     [rejection] = chart_of(on_ward(condition("B34.2", WHO))).rejected
     assert rejection.gap.inputs == {"covid_19"}
+
+
+@table(
+    ("tests", "has_a_card"),
+    {
+        "no test": ([], True),
+        "a negative test since": ([covid_test(2, detected=False)], False),
+        "one just before it was coded": ([covid_test(-3, detected=False)], False),
+        "one from last week": ([covid_test(-7 * DAY, detected=False)], True),
+        "one that is yet to be taken": ([covid_test(6, detected=False)], True),
+    },
+)
+def test_a_negative_test_shows_that_a_coronavirus_is_another(tests, has_a_card):
+    chart = on_ward(*vitals(1, temperature=38.5), condition("B34.2", WHO, 0), *tests)
+    cards = score(chart)["cards"]
+    assert len(cards) == has_a_card
+    assert all("“B34.2”, a coronavirus infection that may be COVID" in c["detail"] for c in cards)
 
 
 def done(code, start=2, end=None, **fields):
