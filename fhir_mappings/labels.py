@@ -1,9 +1,10 @@
 """Which inputs a label such as "Resp rate" could name. data/names.yaml holds the names."""
 
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fhir_mappings.data_files import DATA, read_table, read_yaml
+from fhir_mappings.language import is_english_word
 from fhir_mappings.spelling import words
 
 
@@ -33,10 +34,51 @@ def inputs_mentioned(label: str) -> tuple[str, ...]:
     return () if named and any(f" {each} " in phrase for each in something_else) else named
 
 
+@lru_cache(4096)
+def can_be_read(label: str) -> bool:
+    """Whether we understand a label well enough to say that it is no vital sign.
+
+    We do understand "Ejection fraction" and "EtCO2". "Tętno" and "脈拍" could be anything, and so
+    could "Saturation" or "Vital 7", whose every word could be part of a vital sign's name.
+    """
+    found = [word for word in words(label) if any(map(str.isalpha, word))]
+    if any(len(word) > 2 and word in _listed("other_measurements") for word in found):
+        return True  # Such as "Гематокрит (HCT)".
+    says_nothing = _listed("plain") | _listed("plain_in_bedside") | _listed("of_any_vital")
+    telling = [word for word in found if word not in says_nothing]
+    if not (telling and all(map(str.isascii, telling))):
+        return False
+    known = [word for word in telling if word in _flowsheet_words() or is_english_word(word)]
+    return len(known) >= len(telling) / 2
+
+
+def may_name_a_covid_test(label: str) -> bool:
+    """True of "ПЦР SARS-CoV-2" and "COVID-19 by Xpert", but not of "SARS-CoV-2 IgG"."""
+    found = frozenset(words(label))
+    return not found.isdisjoint(_listed("covid_words")) and found.isdisjoint(
+        _listed("antibody_words")
+    )
+
+
 @cache
+def _flowsheet_words() -> frozenset[str]:
+    of_inputs = (word for name in _names() for word in name.needed | name.allowed)
+    return _listed("other_measurements").union(of_inputs, _listed("something_else"))
+
+
+@cache
+def _listed(section: str) -> frozenset[str]:
+    return frozenset(_table()[section])
+
+
+@cache
+def _table() -> Any:
+    return read_yaml(DATA / "names.yaml")
+
+
 def negations() -> frozenset[str]:
     """Words that undo an answer beside them, as in "Off BiPAP"."""
-    return frozenset(read_yaml(DATA / "names.yaml")["negations"])
+    return _listed("negations")
 
 
 @cache
@@ -48,14 +90,14 @@ def look_alikes() -> frozenset[tuple[str, str]]:
 @cache
 def _mentions() -> tuple[list[tuple[frozenset[str], str]], list[str]]:
     """The words of each name, with its input, and the phrases that rule a label out."""
-    table = read_yaml(DATA / "names.yaml")
+    table = _table()
     vague = [(frozenset(words(n)), i) for i, names in table["vague_names"].items() for n in names]
     return [(name.needed, name.input_id) for name in _names()] + vague, table["something_else"]
 
 
 @cache
 def _names() -> list[_Name]:
-    table, inputs = read_yaml(DATA / "names.yaml"), read_yaml(DATA / "inputs.yaml")
+    table, inputs = _table(), read_yaml(DATA / "inputs.yaml")
     spellings = read_yaml(DATA / "spellings.yaml")
     found = []
     for input_id, names in table["names"].items():

@@ -32,6 +32,7 @@ _LONGEST_ABBREVIATION = 4
 """In a name that is all capitals, a longer word is taken for an ordinary one."""
 _LATIN_ADJECTIVE = re.compile(r"\w{3}(ica|icu[ms]|osa|osu[ms]|igna|ata|iva|aca|a[lr]is)$")
 _IBERIAN_WORD = re.compile(r"\b\w*?[áíóúñãõ]\w*", re.IGNORECASE)
+_IN_ANOTHER_SCRIPT = re.compile(r"[^\W\d_\u0000-\u024f\u1e00-\u1eff]{2}")
 _ONLY_IN_AN_ENGLISH_REPORT = re.compile(
     r"\b(lungs?|clear|unremarkable|opacit(y|ies)|normal (study|chest|exam|limits)"
     r"|wnl|pna|ggos?|airspace|unlikely"
@@ -78,6 +79,15 @@ def _has_unknown_abbreviation(name: str) -> bool:
     telling = not name.isupper() or len(name.strip()) <= _LONGEST_ABBREVIATION
     in_capitals = map(str.lower, _ABBREVIATION.findall(name)) if telling else ()
     return not _own("abbreviations").issuperset(in_capitals)
+
+
+def is_english_word(word: str) -> bool:
+    return plain_words(word) in _english()
+
+
+def is_in_latin_letters(name: str) -> bool:
+    """Whether it has no word in another script. A single letter, as in "µg", is no word."""
+    return not _IN_ANOTHER_SCRIPT.search(name)
 
 
 def is_english_report(text: str) -> bool:

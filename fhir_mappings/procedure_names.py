@@ -47,7 +47,7 @@ _OTHER_KINDS = {
     r"|repair|excision|incision|biopsy|sutur|debrid|transplant|graft|stent|fixation"
     r"|resection|removal|puncture|cardioversion",
     "tests": r"\w+(scop(y|ic)|graph(y|ic)|gram)\b|imaging|x ray|radiolog|ultraso|echo|scan"
-    r"|test|screen|exam|assess"
+    r"|test|screen|exam(s?\b|in)|assess"
     r"|evaluat|measur|observation|check|chart|culture|collection|sampl|(ecg|ekg|eeg|mri|ct)\b",
     "drugs and fluids": r"medic|drug|inject|antibio|antimicro|anticoag|analges|insulin|heparin"
     r"|steroid|(chemo|radio|immuno|photo|psycho|cryo)therap|radiation|hormon|vaccin|immuni|fluid"

@@ -66,9 +66,9 @@ other languages:
   COVID-19:
     - perhaps U07.1: \w*(covid|sars cov|corona ?vir|коронавир|新型冠状|新型コロナ)
   pneumonia:
-    - perhaps J18.9: \w*(p?neumon[iy]|polmonit|longontstek|lungenentz|lunginflamm|lungebet|keuhkokuum|пневмон|肺炎), zapalenie p
+    - perhaps J18.9: \w*(p?neumon[iy]|polmonit|longontstek|lungenentz|lunginflamm|lungebet|keuhkokuum|zaturre|pnomoni|пневмон|肺炎), zapalenie p
   pregnancy:
-    - perhaps O09.90: \w*(schwanger|zwanger|grossesse|enceinte|embaraz|gravid|gesta[cnt]|ciaz[ay]|raskau|беремен|妊娠|eklamp|eclamp)
+    - perhaps O09.90: \w*(schwanger|zwanger|grossesse|enceinte|embaraz|gravid|gesta[cnt]|ciaz[ay]|raskau|gebelik|hamile|беремен|妊娠|怀孕|eklamp|eclamp)
   hypercapnia:
     - perhaps J96.92: \w*(h?[iy]per[ck]apn|гиперкапн)
 

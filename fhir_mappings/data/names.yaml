@@ -24,6 +24,18 @@ something_else: [adjusted, air temp, airway, alarm, alarms, alert, ambient, ankl
   stress, sweep, target, threshold, tissue, toe, unassisted, variability, variation, venous, vent,
   ventilator, ventricular, warmer, warming, water, wedge]
 
+# A label that we cannot read may be any vital sign that its unit and number fit. So may one that has
+# only these words and plain ones. Some are other languages' abbreviations for one.
+of_any_vital: [arterial, blood, bp, fc, fr, frequency, o2, oxygen, pa, pad, pam, pas, pressure, rate, rr, sat,
+  saturation, ta, tension]
+
+# What else flowsheets and laboratories measure in a vital sign's unit, in words that no diagnosis has.
+other_measurements: [a1c, atypical, bands, baso, basophils, basos, be, bsa, carboxyhemoglobin, cbc, cd3, cd4,
+  cd8, ci, co, co2, cohb, cpp, ef, eos, eosinophils, etco2, fev1, fvc, granulocytes, haematocrit, hb, hba1c,
+  hct, hematocrit, hgb, iap, intake, lvef, macrophages, mchc, metamyelocytes, methb, methemoglobin, monocytes,
+  monos, myelocytes, nrbc, paco2, pawp, pco2, pcwp, peep, percentile, pi, pip, po2, polys, ppv, promyelocytes,
+  pvc, pvi, rbc, rdw, retic, reticulocytes, scvo2, segs, svo2, svv, tsat]
+
 # Beside a known answer, these undo it or name another.
 negations: [discontinued, d, ex, heated, high, "no", non, not, "off", refused, removal, removed, standby,
   stopped, wean, weaned, without]
@@ -41,7 +53,7 @@ names:
   oxygen_flow: [o2 flow, oxygen flow, sauerstofffluss]
   oxygen_support: [o2 device, oxygen device, o2 delivery, oxygen delivery, oxygen therapy]
   systolic_bp: [systolic, sbp, bp sys, nibp sys, systolisch, systolischer, systolische, systolique,
-    sistólica, sistolica]
+    sistólica, sistolica, pa sistólica, pa sistolica, pa systolique]
   diastolic_bp: [diastolic, dbp, bp dia, nibp dia, diastolisch, diastolischer, diastolische, diastolique,
     diastólica, diastolica]
   mean_arterial_pressure: [mean arterial pressure, blood pressure mean, bp mean, nibp mean, map]
@@ -83,9 +95,15 @@ names:
     chest portable, chest pa, chest ap, chest views, röntgen thorax, x thorax, thoraxfoto, rx thorax,
     radiographie thorax, radiographie thoracique, radiografía tórax, rx tórax, rx torace]
 
+# A result of "Detected" under a name with one of these may be a SARS-CoV-2 test, unless the name also
+# has one of the second list.
+covid_words: [covid, covid19, sars, sarscov2, ncov]
+antibody_words: [ab, antibodies, antibody, anti, iga, igg, igm, serology]
+
 # Too vague for a suggestion, but with a unit that fits, enough for a gap.
 vague_names:
   spo2: [sao2]
+  gcs: [glasgow, глазго]
   oxygen_flow: [o2, oxygen]
 
 # Further words that may stand beside one input's name.

@@ -4,13 +4,14 @@
 # Six-digit numbers and MDC_DIM names are how IEEE 11073 monitors give units.
 /min: [1/min, min-1, bpm, rpm, per minute, per min, /minute, breaths/min, breaths/minute, breath/min, br/min,
   breaths per minute, breaths per min, insp/min, resp/min, beats/min, beats/minute, beats per minute, beats per min,
-  "264864", "264928", MDC_DIM_BEAT_PER_MIN, MDC_DIM_RESP_PER_MIN, count/min]
+  "264864", "264928", MDC_DIM_BEAT_PER_MIN, MDC_DIM_RESP_PER_MIN, count/min,
+  /分, 回/分, 拍/分, 次/分, /мин, уд/мин, в мин]
 "%": [percent, pct, "%O2", percent oxygen,
   "262688", MDC_DIM_PERCENT]
 "1": [fraction, ratio]
 "{score}": [score, points, point,
   "262656", MDC_DIM_DIMLESS]
-mm[Hg]: [mmHg, millimeter of mercury, millimeters of mercury, torr,
+mm[Hg]: [mmHg, millimeter of mercury, millimeters of mercury, torr, мм рт. ст., мм рт ст,
   "266016", MDC_DIM_MMHG]
 Cel: [C, °C, ºC, ℃, degC, degree C, degrees C, Celsius, degree Celsius, degrees Celsius,
   "268192", MDC_DIM_DEGC]

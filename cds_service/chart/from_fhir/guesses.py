@@ -2,16 +2,18 @@
 
 Most unknown codes are things that no score uses, such as a haemoglobin, and they are ignored. A
 guess is made only on evidence: a known code under the wrong system, a name that suggests an input,
-or no readable code at all. It is never scored. It only says where the gap is.
+or no code or name that we can read. It is never scored. It only says where the gap is.
 """
 
 import re
 from collections.abc import Callable, Collection
 
 from cds_service.chart.from_fhir.reader import MAX_TEXT, Reader, texts
-from cds_service.chart.from_fhir.value_types import Part
+from cds_service.chart.from_fhir.value_types import SUPPORT, Part
 from cds_service.chart.from_fhir.values import Measure, scale
 from cds_service.fhir.resources import Concept
+from fhir_mappings.codes import says_what_it_is
+from fhir_mappings.labels import can_be_read, may_name_a_covid_test
 from fhir_mappings.mappings import Key, Target
 from fhir_mappings.spelling import TEXT, code_key
 
@@ -23,7 +25,6 @@ _FORMS = {
     "rxnorm": re.compile(r"\d+"),
     "mdc": re.compile(r"\d+"),
 }
-_A_WORD = re.compile(r"[^\W\d_]{3}")
 _BETWEEN_JOINED_WORDS = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
@@ -88,6 +89,19 @@ def observed_inputs(
     return frozenset()
 
 
+def input_by_answer(reader: Reader, concept: Concept | None) -> str | None:
+    """The input that a row may be if it has one of that input's answers, though its name is none.
+
+    "BiPAP" under a name that we cannot read may be the oxygen device. "Detected" under any name
+    that mentions SARS-CoV-2 may be a test for it.
+    """
+    keys = reader.keys(concept)
+    if may_name_a_covid_test(" ".join(texts(concept))):
+        known = any(says_what_it_is(key) or reader.mappings.is_off(key) for key in keys)
+        return None if known else "sars_cov_2_test"
+    return SUPPORT if is_a_bare_local_code(reader, concept) else None
+
+
 def fitting_its_number(reader: Reader, part: Part, inputs: frozenset[str]) -> frozenset[str]:
     """Where only its unit suggests these inputs, its number must fit too: 5.6% is no SpO2."""
     quantity = part.valueQuantity
@@ -120,11 +134,21 @@ def _suggested_input(reader: Reader, concept: Concept | None, units: Collection[
 
 
 def is_a_bare_local_code(reader: Reader, concept: Concept | None) -> bool:
-    """Such as 301260 with no name, of which only the unit says anything."""
-    return not (written_names(concept) or is_nameless(reader, concept)) and not any(
-        system in _FORMS or _A_WORD.search(code) or reader.mappings.is_off((system, code))
-        for system, code in reader.codes(concept)
-    )
+    """Such as 301260 with no name, of which only the unit says anything.
+
+    A name that we cannot read, such as "Tętno", is no better than none.
+    """
+    codes, mappings = reader.codes(concept), reader.mappings
+    if is_nameless(reader, concept) or any(map(mappings.is_off, reader.keys(concept))):
+        return False
+    labels = written_names(concept) or [code[:MAX_TEXT] for _, code in codes]
+    parted = (_BETWEEN_JOINED_WORDS.sub(" ", label) for label in labels)
+    return not (any(map(_is_standard, codes)) or any(map(can_be_read, (*labels, *parted))))
+
+
+def _is_standard(key: Key) -> bool:
+    """Whether its system says what it is, so that our tables would have it if it were an input."""
+    return says_what_it_is(key) if key[0] == "loinc" else key[0] in _FORMS and fits_its_system(key)
 
 
 def _with_hidden_words(reader: Reader, concept: Concept | None) -> list[Key]:

@@ -20,6 +20,7 @@ from cds_service.fhir.resources import (
     Reference,
 )
 from fhir_mappings.inputs import without_noise
+from fhir_mappings.language import is_in_latin_letters
 from fhir_mappings.mappings import Drug
 
 ALSO_INJECTED = "epinephrine"
@@ -89,7 +90,8 @@ def find_drug(
     if drug := mappings.drug(keys):
         return None if mappings.is_other_route(keys) else drug
     strays = [key for each in concepts for key in misfiled(reader, each, *_DRUG_SYSTEMS)]
-    no_words = not any(map(texts, concepts))
+    # Our names for the drugs are in Latin letters, so "Норадреналин" is no better than no name.
+    no_words = not any(is_in_latin_letters(name) for each in concepts for name in texts(each))
     unnamed = all(is_nameless(reader, each) for each in concepts)
     # The tables hold no NDC or local codes, so one of those alone rules nothing out.
     ruled_out = any(key[0] in _DRUG_SYSTEMS or mappings.is_off(key) for key in keys)

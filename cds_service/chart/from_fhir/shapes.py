@@ -7,7 +7,15 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from math import isclose
 
-from cds_service.chart.from_fhir.guesses import find_target, fitting_its_number, observed_inputs
+from cds_service.chart.from_fhir.guesses import (
+    find_target,
+    fitting_its_number,
+    input_by_answer,
+    is_a_bare_local_code,
+    observed_inputs,
+    written_names,
+)
+from cds_service.chart.from_fhir.memo import Memo
 from cds_service.chart.from_fhir.reader import (
     DATE_LENGTH,
     MODIFIED,
@@ -54,6 +62,8 @@ _FOCUS_MAY_BE_THE_PATIENT = ("Device", "Procedure", "Encounter")
 """A ventilator's FiO2 is the patient's, but a pacemaker's rate is not. A fetus's never is."""
 _PULSE_GRADE = re.compile(r"\s*(\d ?\+|\+ ?\d)")
 _MOST_COMPARED = 10
+_LONGEST_NAME = 32
+"""So that a card, which cuts a long quotation, still shows the value after it."""
 _ROUNDING = 0.01
 """How far a copy of a reading may be from it, as a share, after a change of unit."""
 
@@ -73,11 +83,15 @@ class Shapes:
         self.origins: defaultdict[str, list[Observation]] = defaultdict(list)
         self.target_of = partial(find_target, reader)
         self._guesses: dict[tuple[Concept | None, tuple[str, ...]], frozenset[str]] = {}
+        self._input_by_answer = Memo[Concept | None, str | None](
+            partial(reader.meaning, input_by_answer)
+        )
         self._values: dict[Component, list[Found]] = {}
+        self._guessed_values: dict[tuple[Component, str], list[Found]] = {}
         self._roughly_timed: list[tuple[Reading, float]] = []
         """Each such reading, and the latest time at which it may have been taken."""
         self._guessed: defaultdict[frozenset[str], list[_Guess]] = defaultdict(list)
-        """By the one input that they are likely to be, those whose codes are not mapped."""
+        """By the inputs that they are likely to be, those whose codes are not mapped."""
 
     def read_unusual(self, observation: Observation, refusal: str | None) -> None:
         """Reads an Observation that we must refuse, or whose time is not in `effectiveDateTime`."""
@@ -120,7 +134,7 @@ class Shapes:
             if inputs and target is None:
                 inputs = fitting_its_number(self.reader, part, inputs)
             if inputs:
-                reason = MODIFIED if target else UNMAPPED if texts(part.code) else UNNAMED
+                reason = MODIFIED if target else self.reader.meaning(_why_unknown, part.code)
                 self.note_unmapped(observation.source, part, reason, inputs, times)
         elif target.input.id == DELIVERY:
             if born := self.reader.time(observation.valueDateTime or observation.valueString or ""):
@@ -131,8 +145,8 @@ class Shapes:
     def note_unmapped(
         self, source: str, part: Part, reason: str, inputs: frozenset[str], times: Bounds
     ) -> None:
-        """If its name suggests one input, it waits to be compared with that input's readings."""
-        if reason == UNMAPPED and len(inputs) == 1:
+        """If its code is only unmapped, it waits to be compared with those inputs' readings."""
+        if reason == UNMAPPED:
             self._guessed[inputs].append((source, part, times))
         else:
             # Under a modifier, the value may mean its opposite.
@@ -166,27 +180,40 @@ class Shapes:
         """
         chart = self.reader.chart
         for inputs, guesses in self._guessed.items():
-            [input_id] = inputs
-            mapped = defaultdict(list)
-            for each in self.found.get(
-                "systolic_bp" if input_id == PRESSURE_PANEL else input_id, ()
-            ):
-                mapped[each.time].append(each)
-            if chart.inputs[input_id].kind == "lab" and not mapped:
+            mapped: defaultdict[float, list[Reading]] = defaultdict(list)
+            for input_id in sorted(inputs):
+                for each in self.found.get(_compared_with(input_id), ()):
+                    mapped[each.time].append(each)
+            if not mapped and all(chart.inputs[i].kind == "lab" for i in inputs):
                 continue
+            only = min(inputs) if len(inputs) == 1 else None
             chart.rejected += [
-                Rejection(source, UNMAPPED, input_id, times[0], as_sent(part), Gap(inputs, *times))
+                Rejection(source, UNMAPPED, only, times[0], self._shown(part), Gap(inputs, *times))
                 for source, part, times in guesses
                 if times[0] not in mapped
-                or self._differs(part, input_id, mapped[times[0]][:_MOST_COMPARED])
+                or not self._repeats(part, inputs, mapped[times[0]][:_MOST_COMPARED])
             ]
+
+    def _shown(self, part: Part) -> str | None:
+        """Its value, after its name if we could not read that, since a clinician can."""
+        sent, name = as_sent(part), self.reader.meaning(_unread_name, part.code)
+        return f"{name} {sent}" if name and sent else sent
+
+    def _repeats(self, part: Part, inputs: frozenset[str], readings: list[Reading]) -> bool:
+        """Whether, read as one of these inputs, it adds nothing to that input's readings."""
+        for input_id in inputs:
+            own = [each for each in readings if each.input == _compared_with(input_id)]
+            if own and not self._differs(part, input_id, own):
+                return True
+        return False
 
     def _differs(self, part: Part, input_id: str, readings: list[Reading]) -> bool:
         """Whether, read as this input, it has a value that none of these readings has."""
         sent = _value_of(part)
-        if (found := self._values.get(sent)) is None:
+        if (found := self._guessed_values.get((sent, input_id))) is None:
             target = Target(self.reader.mappings.inputs[input_id], "", "")
-            found = self._values[sent] = list(read_value(self.reader, sent, target))
+            found = list(read_value(self.reader, sent, target))
+            self._guessed_values[sent, input_id] = found
         for each, value, _ in found:
             if each == readings[0].input and isinstance(value, Measure):
                 return not any(isclose(value.low, r.low, rel_tol=_ROUNDING) for r in readings)
@@ -236,6 +263,8 @@ class Shapes:
             named = part.code, units_of(part)
             if (inputs := self._guesses.get(named)) is None:
                 inputs = self._guesses[named] = self.reader.meaning(observed_inputs, *named)
+            if not inputs and (answer := _answer_of(part)):
+                inputs = self._answered(part.code, answer)
             return inputs and frozenset(i for i in inputs if _could_be(self.reader, part, i))
         if target.input.kind == "report" or (is_said_to_be_absent(part) and not has_value(part)):
             return frozenset()
@@ -243,6 +272,12 @@ class Shapes:
             return frozenset()
         stated = self.reader.mappings.stated_support(self.reader.codes(part.code))
         return frozenset({target.input.counts_as or target.input.id, *[SUPPORT] * bool(stated)})
+
+    def _answered(self, concept: Concept | None, answer: Concept) -> frozenset[str]:
+        reader, input_id = self.reader, self._input_by_answer[concept]
+        if input_id and reader.mappings.answer(input_id, reader.keys(answer)):
+            return frozenset({input_id})
+        return frozenset()
 
     def _is_panel(self, observation: Observation, target: Target) -> bool:
         """Whether its values are in its components, or in members that we have."""
@@ -337,13 +372,33 @@ def _value_of(part: Part) -> Component:
     )
 
 
+def _why_unknown(reader: Reader, concept: Concept | None) -> str:
+    has_a_system = any(system for system, _ in reader.codes(concept))
+    can_be_mapped = texts(concept) or (has_a_system and is_a_bare_local_code(reader, concept))
+    return UNMAPPED if can_be_mapped else UNNAMED
+
+
+def _unread_name(reader: Reader, concept: Concept | None) -> str | None:
+    names = written_names(concept)
+    return names[0][:_LONGEST_NAME] if names and is_a_bare_local_code(reader, concept) else None
+
+
+def _compared_with(input_id: str) -> str:
+    return "systolic_bp" if input_id == PRESSURE_PANEL else input_id
+
+
+def _answer_of(part: Part) -> Concept | None:
+    return part.valueCodeableConcept or (
+        Concept(text=part.valueString) if part.valueString else None
+    )
+
+
 def _could_be(reader: Reader, part: Part, input_id: str) -> bool:
     """A pulse that is "regular" or "2+" is no heart rate, and a row with no value is nothing."""
     input_ = reader.chart.inputs[input_id]
     if part.valueBoolean is not None:
         return bool(input_.levels or input_.whole)
-    words = part.valueCodeableConcept or (part.valueString and Concept(text=part.valueString))
-    if not words:
+    if not (words := _answer_of(part)):
         return has_value(part)
     if input_.levels:  # The first level, such as room air, alert or negative, hides nothing worse.
         return reader.mappings.answer(input_id, reader.keys(words)) != input_.levels[0]

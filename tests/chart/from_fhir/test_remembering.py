@@ -30,4 +30,4 @@ def test_a_code_counts_once_it_is_mapped_and_only_in_those_tables():
 def test_a_code_with_a_huge_name_is_not_kept():
     mappings = builtin_mappings()
     pulses(mappings, concept(LOCAL, "HR1") | {"text": "x" * 5000})
-    assert not mappings.remembered
+    assert len(repr(list(mappings.remembered))) < 500

@@ -8,6 +8,7 @@ from fhir_mappings.builtin import load_mappings
 from fhir_mappings.rows import Row
 from fixtures.resources import (
     ICD10CM,
+    LOINC,
     SNOMED,
     chest_xray,
     concept,
@@ -376,6 +377,86 @@ def test_only_the_newest_reports_are_judged_and_older_ones_are_gaps():
 def test_a_newer_number_under_a_local_code(code, value, input_id, is_a_gap):
     newer = shaped(input_id, code=code, valueQuantity=value)
     assert (after_normal(input_id, newer) == GAP) == is_a_gap
+
+
+def named(name, value, unit, hour=3):
+    return shaped("spo2", hour, code=concept(LOCAL, "7", name), valueQuantity=amount(value, unit))
+
+
+@table(
+    ("row", "input_id"),
+    {
+        "Japanese": (named("経皮的動脈血酸素飽和度", 81, "%"), "spo2"),
+        "Chinese, with its own unit": (named("呼吸频率", 34, "次/分"), "respiratory_rate"),
+        "Russian": (named("Систолическое АД", 70, "мм рт. ст."), "systolic_bp"),
+        "Polish": (named("Tętno", 150, "/min"), "heart_rate"),
+        "Polish, with no accent": (named("Liczba oddechow", 34, "/min"), "respiratory_rate"),
+        "Turkish": (named("Ateş", 40, "Cel"), "temperature"),
+        "a foreign abbreviation": (named("TA", 70, "mmHg"), "systolic_bp"),
+        "one that is the pulmonary artery in English": (
+            named("PA sistólica", 70, "mmHg"),
+            "systolic_bp",
+        ),
+        "English that rules nothing out": (named("Saturation", 81, "%"), "spo2"),
+        "only a text": (named("", 150, "/min") | {"code": {"text": "脈拍"}}, "heart_rate"),
+        "only a code": (named("", 150, "/min") | {"code": concept(LOCAL, "NABIZ")}, "heart_rate"),
+        "an oxygen device": (
+            shaped("spo2", code=concept(LOCAL, "7", "酸素投与方法"), valueString="BiPAP"),
+            "oxygen_support",
+        ),
+    },
+)
+def test_a_name_that_we_cannot_read_is_no_better_than_none(row, input_id):
+    assert after_normal(input_id, row) == GAP
+    assert score(on_ward(*vitals(1), row))["cards"]
+
+
+@table(
+    "row",
+    {
+        "English": named("Ejection fraction", 35, "%"),
+        "an English abbreviation": named("EtCO2", 38, "mmHg"),
+        "a pulse pressure": named("Pulse pressure", 40, "mmHg"),
+        "a foreign name with one": named("Гематокрит (HCT)", 41, "%"),
+        "no vital sign's unit": named("Гемоглобин", 120, "g/L"),
+        "no vital sign's number": named("Гликированный гемоглобин", 5.6, "%"),
+        "a standard code": named("", 41, "%") | {"code": concept(LOINC, "4544-3", "Гематокрит")},
+        "a copy of a mapped reading": named("Tętno", 77, "/min", hour=1),
+        "room air": shaped(
+            "spo2", code=concept(LOCAL, "7", "酸素投与方法"), valueString="Room air"
+        ),
+    },
+)
+def test_other_unmapped_rows_leave_the_ward_quiet(row):
+    answer = score(on_ward(*vitals(1, heart_rate=77), row))
+    assert (answer["cards"], answer["scores"]["news2"]["tier"]) == ([], "low")
+
+
+@pytest.mark.parametrize(("name", "shown"), [(None, "81 %"), ("Сатурация", "Сатурация 81 %")])
+def test_the_card_says_what_an_unknown_row_may_be(name, shown):
+    [found] = score(on_ward(*vitals(1), named(name, 81, "%")))["cards"]
+    assert f"“{shown}”, 1 h ago, which may be SpO2 or FiO2 (its code is not" in found["detail"]
+
+
+@table(
+    ("name", "result", "has_a_card"),
+    {
+        "Russian": ("ПЦР SARS-CoV-2", "Positive", True),
+        "with the maker's name": ("COVID-19 Xpert Xpress", "Detected", True),
+        "negative": ("COVID-19 Xpert Xpress", "Not detected", False),
+        "antibodies": ("SARS-CoV-2 IgG", "Positive", False),
+        "no result": ("SARS-CoV-2 specimen source", "Nasopharynx", False),
+    },
+)
+def test_an_unmapped_positive_test_leaves_covid_19_status_open(name, result, has_a_card):
+    test = shaped("sars_cov_2_test", code=concept(LOCAL, "7", name), valueString=result)
+    assert len(score(on_ward(*vitals(1, temperature=38.5), test))["cards"]) == has_a_card
+
+
+@pytest.mark.parametrize(("name", "most"), [("Норадреналин", 4), ("Fentanyl 50 μg/mL", 0)])
+def test_an_infusion_named_in_another_script_may_be_a_vasopressor(name, most):
+    given = infusion("", 0.2, 1) | {"medicationCodeableConcept": {"text": name}}
+    assert points(score(on_ward(*vitals(1), given)), "sofa", "circulation") == (0, most)
 
 
 def test_a_pain_score_under_a_bare_local_code_is_no_gcs():
