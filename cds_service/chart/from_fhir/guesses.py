@@ -141,6 +141,8 @@ def is_a_bare_local_code(reader: Reader, concept: Concept | None) -> bool:
     codes, mappings = reader.codes(concept), reader.mappings
     if is_nameless(reader, concept) or any(map(mappings.is_off, reader.keys(concept))):
         return False
+    if any(key in mappings.observations for key in misfiled(reader, concept, "loinc", "snomed")):
+        return False
     labels = written_names(concept) or [code[:MAX_TEXT] for _, code in codes]
     parted = (_BETWEEN_JOINED_WORDS.sub(" ", label) for label in labels)
     return not (any(map(_is_standard, codes)) or any(map(can_be_read, (*labels, *parted))))

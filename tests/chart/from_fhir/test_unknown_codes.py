@@ -459,6 +459,11 @@ def test_an_infusion_named_in_another_script_may_be_a_vasopressor(name, most):
     assert points(score(on_ward(*vitals(1), given)), "sofa", "circulation") == (0, most)
 
 
+def test_a_known_laboratory_code_under_the_wrong_system_is_not_taken_for_a_local_one():
+    bun = shaped("bun", code=concept(LOCAL, "3094-0"), valueQuantity=amount(40, "mg/dL"))
+    assert [r.gap.inputs for r in chart_of(on_ward(bun)).rejected] == [{"bun"}]
+
+
 def test_a_pain_score_under_a_bare_local_code_is_no_gcs():
     pain = shaped("heart_rate", code=concept(LOCAL, "301260"), valueQuantity=amount(4, "{score}"))
     assert chart_of(on_ward(pain)).rejected == []
