@@ -298,7 +298,8 @@ families:
     - Z95.0: pacemaker|defibrillator & in situ|present|presence
     - I25.3: aneurysm of (heart|\w+ ventricle), (ventricular|cardiac) aneurysm, chronic (heart|cardiac) disease
     - perhaps I25.9 I50.9: (heart|cardiac) (disease|disorder), (disease|disorder)s? of (the )?heart, cardiopathy
-    - perhaps I25.3: coronary & aneurysm|dissect|fistula, myocardial degeneration, foramen ovale, (dextro|levo|meso)cardia, congenital heart block
+    - perhaps I25.3: coronary & aneurysm|dissect|fistula, myocardial degeneration, foramen ovale, (dextro|levo|meso)cardia,
+        congenital & cardiac (chamber|sept), presence & cardiac & device, congenital heart block
   cardiac arrest:
     - I46.9: cardi\w+ arrest, asystole, pulseless electrical, electromechanical dissociation
   pericardium:
@@ -400,7 +401,7 @@ families:
     - G71.00: muscular dystroph, myotoni, (congenital|mitochondrial|nemaline|myotubular|central core|centronuclear) myopath,
         lgmd, steinert, dejerine sottas, refsum, peroneal muscular atrophy, (sarcoglycan|dysferlin|calpain)opathy, myastheni, lambert eaton, eaton lambert,
         charcot marie, hereditary (\w+ ){0,4}(poly)?neuropathy & !optic, chronic inflammatory demyelinating, post ?polio
-    - perhaps G71.00: neuromuscular (disease|disorder), myoneural, myopath, anterior horn, (pseudo)?bulbar palsy
+    - perhaps G71.00: neuromuscular (disease|disorder), primary disorders? of muscle, myoneural, myopath, anterior horn, (pseudo)?bulbar palsy
   brain:
     - none: wolff, ^wpw
     - G21.9: parkinsonism & secondary|induced|vascular|due to|caused by|postencephalitic, progressive supranuclear, multiple system atrophy,
@@ -415,7 +416,7 @@ families:
     - G25.81: restless leg, narcolep, cataplex, chorea & !rheumatic|sydenham, ^aphasia, torsion dystonia, altered mental status
     - G60.9: chronic (\w+ )?(nervous system|neurologic\w*) (disorder|disease)
     - perhaps G35: encephalopathy & !hepatic|hypertensive, neurologic\w* (disorder|disease), (disorder|disease)s? of (\w+ )?(nervous system|brain),
-        demyelinat, myelinolysis, \w*leukoencephal, anoxic brain, degenerat & nervous|basal ganglia|cerebr, \w+parkinsonism
+        demyelinat, myelinolysis, \w*leukoencephal, anoxic brain, degenerat|atroph & nervous|basal ganglia|cerebr, \w+parkinsonism
     - perhaps G25.81: dystonia, tardive dyskinesia, aphasia, dysphasia
 
   asthma:
@@ -435,7 +436,7 @@ families:
         sarcoidosis & lung|pulmonary, chronic & respiratory failure, pulmonary hemosiderosis
     - J44.9: chronic (lung|pulmonary|respiratory) (disease|disorder), chronic (disease|disorder) of (lung|respiratory)
     - perhaps J44.9: (lung|pulmonary|respiratory|airway) (disease|disorder), (disease|disorder)s? of (lung|respiratory), sarcoidosis, dependen & oxygen,
-        siderosis, pneumo(no)?pathy, pulmonary rehabilitation, airways? obstruction & !upper|acute|foreign, lung allograft, kartagener, ciliary dyskinesia, immotile cilia
+        siderosis, chronic & pulmonary & radiation, pneumo(no)?pathy, pulmonary rehabilitation, airways? obstruction & !upper|acute|foreign, lung allograft, kartagener, ciliary dyskinesia, immotile cilia
   respiratory distress:
     - J80: (acute|adult) respiratory distress syndrome, ards\b
   pneumothorax:
