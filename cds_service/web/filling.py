@@ -6,6 +6,8 @@ That travels in hidden fields, so that the calculator never reassures where a ca
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from cds_service.assessment.caveats import caveat_if_lowered
 from cds_service.assessment.context import COMFORT_CARE
 from cds_service.assessment.findings.check import describe_signs
@@ -18,7 +20,7 @@ from cds_service.chart.oxygen import NON_INVASIVE
 from cds_service.chart.phrases import listing, with_unit
 from cds_service.chart.snapshot import Snapshot
 from cds_service.chart.value import Value
-from cds_service.scores.definition import PointTable
+from cds_service.scores.definition import LinearModel, LogisticModel, PointTable
 from cds_service.scores.points import PointScore
 from cds_service.scores.result import Result
 from cds_service.scores.score import Score
@@ -36,8 +38,8 @@ from cds_service.web.typed import as_charted, as_kept, read_form
 from fhir_mappings.inputs import Input
 
 DECIMALS = 6
-_BEYOND_THE_FIELDS = ("rising-oxygen", "score-rise", "overdue", "score-outside-hospital")
-"""Kinds of finding that rest on several times, or on a total, so that no field can clear them."""
+_ON_ONE_MOMENT = ("reading", "score-item", "high-oxygen")
+"""Kinds of finding that a field can clear. Any other rests on several times, or on a total."""
 
 
 def filled_from_chart(
@@ -75,7 +77,8 @@ def _kept(
     site: Site, score: Score, form: Form, typed: dict[str, str], snapshot: Snapshot, result: Result
 ) -> Iterator[tuple[str, str]]:
     """Each of the score's inputs to which the fields would give another value than the chart."""
-    filled, used = snapshot_of(site, score, read_form(form, typed, site.mappings)), _used(result)
+    filled = snapshot_of(site, score, read_form(form, typed, site.mappings))
+    used = _used(snapshot, result)
     for input_, window in score.needs():
         ours = lookup.values(filled, input_.id, window)
         charted = used.get(input_.id) or next(
@@ -90,7 +93,7 @@ def _kept(
 
 def _outside(finding: Finding, in_fields: set[Reading], assessment: Assessment) -> str:
     """The part of a finding that no change to the fields could clear."""
-    if finding.kind in _BEYOND_THE_FIELDS or not finding.signs:
+    if finding.kind not in _ON_ONE_MOMENT or not finding.signs:
         return finding.text
     signs = [sign for sign in finding.signs if not in_fields.issuperset(sign.reading.charted())]
     return describe_signs(signs, assessment.inputs)
@@ -98,7 +101,7 @@ def _outside(finding: Finding, in_fields: set[Reading], assessment: Assessment) 
 
 def _values(form: Form, snapshot: Snapshot, result: Result | None) -> dict[str, Value]:
     """What the chart has for each field."""
-    used, values = _used(result) if result else {}, {}
+    used, values = _used(snapshot, result) if result else {}, {}
     for field in form.fields:
         input_id = field.input.id
         found = lookup.values(snapshot, input_id, field.window)
@@ -195,12 +198,31 @@ def _typed(field: Field, value: Value) -> Iterator[tuple[str, str]]:
     yield f"{input_.id}.confirmed", with_unit(text, field.units[key].label)
 
 
-def _used(result: Result) -> dict[str, Value]:
+def _used(snapshot: Snapshot, result: Result) -> dict[str, Value]:
     """By input, the values that the score took, and those that it worked them out from."""
-    used = {value.input: value for value in result.values}
+    used = {value.input: value for value in (*result.values, *_weighted(snapshot, result))}
     readings = [value.reading for value in result.values if value.reading]
     while readings:
         reading = readings.pop(0)
         used.setdefault(reading.input, Value(reading.input, reading.low, reading.high, reading))
         readings += reading.parts
     return used
+
+
+def _weighted(snapshot: Snapshot, result: Result) -> Iterator[Value]:
+    """For each input that a model multiplies by a weight, the range that the model allowed for.
+
+    An LDH of 200 and one of "<300" at the same instant are 200 to 300, although the workings name
+    only the 200. The weight's sign says which way is worse, and a local fit can reverse it.
+    """
+    model = result.definition.model
+    if not isinstance(model, LinearModel | LogisticModel):
+        return
+    for term, line in zip(model.terms, result.lines, strict=True):
+        if term.input and not term.values and line.values:
+            value, tied = line.values[0], lookup.values(snapshot, term.input, line.window)
+            least, most = snapshot.chart.inputs[term.input].limits
+            if not value.unread:
+                least, most = min(each.low for each in tied), max(each.high for each in tied)
+            low, high = (value.low, most) if term.coefficient > 0 else (least, value.high)
+            yield replace(value, low=low, high=high, unread=False)

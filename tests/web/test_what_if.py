@@ -111,6 +111,26 @@ def test_a_systolic_pressure_below_an_older_diastolic_is_no_typing_error():
     assert [each.indicator for each in filled.findings] == ["critical"]
 
 
+@pytest.mark.parametrize(
+    ("input_id", "exact", "comparator", "limit", "bounds"),
+    [("ldh", 200, "<", 300, (200, 300)), ("lymphocyte_percent", 20, ">", 10, (10, 20))],
+)
+def test_a_model_keeps_the_range_of_two_results_at_one_instant(
+    input_id, exact, comparator, limit, bounds
+):
+    """UCI's risk rises with LDH, and falls with lymphocytes."""
+    open_ended = fhir.observation(input_id, limit)
+    open_ended["valueQuantity"]["comparator"] = comparator
+    chart = chart_of([*STAY, fhir.observation(input_id, exact), open_ended], DEMO_SITE)
+    view = patient_view(DEMO_SITE, chart, instant(2))
+    charted, filled = (
+        view.assessment.of("uci-critical-local"),
+        view.calculator("uci-critical-local"),
+    )
+    assert filled.entries.charted[input_id] == pytest.approx(bounds)
+    assert (filled.workings.result.min, filled.workings.result.max) == (charted.min, charted.max)
+
+
 VALUES = {
     "spo2": [84, 94, 98],
     "oxygen_flow": [0, 2, 12],
