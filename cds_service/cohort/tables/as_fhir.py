@@ -1,12 +1,14 @@
 """The cells of timed tables as FHIR resources, under codes that only these mappings know."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from cds_service.cohort.tables.cells import Column, answer, quantity
 from cds_service.cohort.tables.conditions import is_group
 from cds_service.cohort.tables.layout import Layout, unit_of
-from cds_service.cohort.tables.units import LYMPHOCYTES, WHITE_CELLS, is_borne_out, is_stray
+from cds_service.cohort.tables.units import is_borne_out, is_stray
 from cds_service.fhir.resources import Coding, Concept, Observation, Quantity
 from cds_service.site.site import Site
 from fhir_mappings.inputs import Conversion, Input
@@ -47,18 +49,34 @@ def value_of(
     return Value(found)
 
 
+def believed(
+    input_id: str, draw: Mapping[str, Quantity | None], mappings: Mappings
+) -> Quantity | None:
+    """A stray value with its unit given back, if the rest of its blood draw bears it out.
+
+    `draw` is what `value_of` gave for each input: in one row of a plain table, or at one time.
+    """
+    if (stray := draw.get(input_id)) is None:
+        return None
+    as_written = Quantity(stray.value, (stray.unit or "").removeprefix(HARDLY))
+    return as_written if is_borne_out(mappings, input_id, as_written, draw) else None
+
+
 def believe_what_is_borne_out(
     strays: list[Observation], others: list[Observation], mappings: Mappings
 ) -> None:
-    """Gives a stray count of lymphocytes its unit back, if the same draw's white cells allow."""
-    white_cells = concept(WHITE_CELLS)
-    counts = {o.effectiveDateTime: o.valueQuantity for o in others if o.code == white_cells}
+    draws: defaultdict[str | None, dict[str, Quantity | None]] = defaultdict(dict)
+    for each in others:
+        draws[each.effectiveDateTime][_input_of(each)] = each.valueQuantity
     for stray in strays:
-        doubted, whole = stray.valueQuantity, counts.get(stray.effectiveDateTime)
-        if doubted and stray.code == concept(LYMPHOCYTES):
-            part = Quantity(doubted.value, (doubted.unit or "").removeprefix(HARDLY))
-            if is_borne_out(mappings, part, whole):
-                stray.valueQuantity = part
+        input_id = _input_of(stray)
+        draw = draws[stray.effectiveDateTime] | {input_id: stray.valueQuantity}
+        stray.valueQuantity = believed(input_id, draw, mappings) or stray.valueQuantity
+
+
+def _input_of(observation: Observation) -> str:
+    codings = observation.code and observation.code.coding
+    return (codings[0].code or "") if codings else ""
 
 
 def with_table_codes(site: Site) -> Site:

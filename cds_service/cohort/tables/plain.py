@@ -13,6 +13,7 @@ from cds_service.chart.snapshot import ADULT
 from cds_service.cohort.deaths import died_by
 from cds_service.cohort.problems import BadCohort, Problems
 from cds_service.cohort.stay import CohortStay
+from cds_service.cohort.tables.as_fhir import believed, value_of
 from cds_service.cohort.tables.cells import TRUTH, Column, answer, id_of, quantity
 from cds_service.cohort.tables.checks import MAP_HINT
 from cds_service.cohort.tables.conditions import groups_of, is_group
@@ -27,8 +28,9 @@ from cds_service.cohort.tables.layout import (
     measured,
     unit_of,
 )
-from cds_service.cohort.tables.units import LYMPHOCYTES, WHITE_CELLS, is_borne_out, is_stray
+from cds_service.cohort.tables.units import is_stray
 from cds_service.cohort.tables.vocabulary import KNOWN, LISTS
+from cds_service.fhir.resources import Quantity
 from cds_service.site.site import Site
 from fhir_mappings.inputs import Input
 from fhir_mappings.mappings import Mappings
@@ -61,7 +63,7 @@ class PlainRows:
             where, stated, sent = f"row {number}", dict[str, Bounds](), dict[str, Sent | None]()
             for column, input_ in inputs:
                 found = read_cell(layout, column, input_, row[column.at], mappings)
-                if found == STRAY and _is_borne_out(layout, column, row, mappings):
+                if found == STRAY and believed(input_.id, _draw(layout, row, mappings), mappings):
                     confirmed = column._replace(reviewed=True)
                     found = read_cell(layout, confirmed, input_, row[column.at], mappings)
                 if isinstance(found, str):
@@ -203,13 +205,14 @@ def read_cell(
     return Measure("age", value.low // 1, value.high // 1) if input_.id == "age" else value
 
 
-def _is_borne_out(layout: Layout, stray: Column, row: Row, mappings: Mappings) -> bool:
-    counts = [
-        quantity(c.text(row[c.at]), unit_of(c, mappings.inputs[c.means]), layout.decimal_mark)
-        for c in ([stray, *layout.all(WHITE_CELLS)] if stray.means == LYMPHOCYTES else ())
-    ]
-    part, whole = next(iter(counts), None), next(filter(None, counts[1:]), None)
-    return part is not None and is_borne_out(mappings, part, whole)
+def _draw(layout: Layout, row: Row, mappings: Mappings) -> dict[str, Quantity | None]:
+    """The row's measurements, as a timed table would hold them."""
+    return {
+        input_.id: value.quantity
+        for column in layout.columns
+        if (input_ := measured(column, mappings)) and (text := column.text(row[column.at]))
+        if (value := value_of(layout, column, input_, text, mappings))
+    }
 
 
 def stay_rows(layout: Layout, rows: Sequence[Numbered], problems: Problems) -> list[Numbered]:

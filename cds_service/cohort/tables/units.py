@@ -1,6 +1,6 @@
 """Whether a column's numbers fit its unit, or look like those of another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import inf
 from typing import NamedTuple
 
@@ -25,7 +25,6 @@ FAR_SHARE = 0.01
 NEAR_SHARE = 0.25
 """The same for values that are only a little outside, which many real patients' are."""
 
-LYMPHOCYTES, WHITE_CELLS = "lymphocytes", "wbc"
 LEUKAEMIC_SHARE = 0.8
 """Our choice: the least share of the white cells at which hundreds of lymphocytes are believed."""
 
@@ -109,19 +108,21 @@ def is_stray(mappings: Mappings, input_: Input, column: Column, text: str, found
     return any(distance(target.id, other.apply(number)) == 1 for other in others)
 
 
-def is_borne_out(mappings: Mappings, lymphocytes: Quantity, white_cells: Quantity | None) -> bool:
-    """Whether a stray count is real, going by the white-cell count of the same draw.
+def is_borne_out(
+    mappings: Mappings, input_id: str, stray: Quantity, draw: Mapping[str, Quantity | None]
+) -> bool:
+    """Whether a stray value is real, going by the rest of its blood draw. Only lymphocytes can be.
 
     Lymphocytes of 250 are leukaemia in 10⁹/L, and severe lymphopenia per µL. Beside white cells
     of 270 they are the first. Beside 900, both may be per µL. With no white cells, only a fraction
     such as 212.4 is believed, since a count per µL is seldom given with one.
     """
-    part = convert(mappings, mappings.inputs[LYMPHOCYTES], lymphocytes)
-    if not isinstance(part, Measure):
+    part = convert(mappings, mappings.inputs[input_id], stray)
+    if input_id != "lymphocytes" or not isinstance(part, Measure):
         return False
-    if white_cells is None:
-        return part.low == lymphocytes.value and part.low % 1 > 0
-    whole = convert(mappings, mappings.inputs[WHITE_CELLS], white_cells)
+    if (white_cells := draw.get("wbc")) is None:
+        return part.low == stray.value and part.low % 1 > 0
+    whole = convert(mappings, mappings.inputs["wbc"], white_cells)
     return isinstance(whole, Measure) and LEUKAEMIC_SHARE * whole.high <= part.low <= whole.high
 
 

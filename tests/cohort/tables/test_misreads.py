@@ -95,6 +95,7 @@ def test_the_sickest_patients_value_is_no_stray(tmp_path, title, usual, extreme)
     [
         *[(250, 270, True), (640, 655, True), (212.4, "", True)],
         *[(250, 4, False), (412.5, 3.1, False), (250, 900, False), (250, "", False)],
+        (2500, 3000, False),  # Both are per µL.
     ],
 )
 def test_the_lymphocytes_of_leukaemia_are_no_stray(tmp_path, timed, lymphocytes, wbc, is_real):
