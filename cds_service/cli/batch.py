@@ -31,6 +31,6 @@ def batch(
         fail(f"{out} is the cohort itself. Choose another --out.")
     require_writable(out)
     loaded = checked_site(site)
-    with writing(out, force) as draft, reading_cohort() as (problems, progress):
+    with writing(out, force, private=True) as draft, reading_cohort() as (problems, progress):
         count = write_batch(draft, score_cohort(cohort, loaded, problems, progress), loaded)
     typer.echo(f"Wrote {count:,} stay{'s' * (count != 1)} to {out}.")

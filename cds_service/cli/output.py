@@ -1,5 +1,6 @@
 """Writing a command's files."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,18 +10,27 @@ from cds_service.cli.failure import fail
 
 
 @contextmanager
-def writing(path: Path, force: bool = False) -> Iterator[Path]:
-    """Yields a draft that becomes the file only once it is whole. A failure leaves nothing."""
+def writing(path: Path, force: bool = False, private: bool = False) -> Iterator[Path]:
+    """Yields a draft that becomes the file only once it is whole. A failure leaves nothing.
+
+    A file that holds patient data is `private`: only its owner can read it, even as a draft.
+    """
     if path.exists() and not force:
         fail(f"{path} already exists. Choose another --out, or add --force.")
     draft = path.with_name(f".draft-{path.name}")
     new_folders = [folder for folder in path.parents if not folder.exists()]
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        draft.unlink(missing_ok=True)  # One left by a killed run would keep its permissions.
+        umask = (
+            os.umask(0o077) if private else None
+        )  # Some writers replace the file they are given.
         try:
             yield draft
             draft.replace(path)
         finally:
+            if umask is not None:
+                os.umask(umask)
             draft.unlink(missing_ok=True)
             with suppress(OSError):  # Only an empty folder can be removed.
                 for folder in new_folders:

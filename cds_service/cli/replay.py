@@ -59,14 +59,11 @@ def replay(
     metrics.comparison = measuring.compare(*runs) if compare else None
     rows = [s.missed | {"site": run.metrics.site} for run in runs for s in run.stays if s.missed]
     page = report_html(metrics)
-    with (
-        writing(report, force) as report_draft,
-        writing(figures, force) as figures_draft,
-        writing(private, force) as private_draft,
-    ):
+    with writing(report, force) as report_draft, writing(figures, force) as figures_draft:
         report_draft.write_text(page, encoding="utf-8")
         figures_draft.write_bytes(msgspec.json.format(msgspec.json.encode(metrics)) + b"\n")
-        missed.write_missed(private_draft, rows)
+        with writing(private, force, private=True) as private_draft:
+            missed.write_missed(private_draft, rows)
     for run in runs:
         _print_headline(run.metrics)
     for caution in cautions(metrics):

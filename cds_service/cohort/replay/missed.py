@@ -30,7 +30,6 @@ COLUMNS = (
     "hours_since_vital_signs",
     "not_charted_in_24_h_before",
 )
-OWNER_ONLY = 0o600
 _INDICATORS = {urgency: indicator for indicator, urgency in URGENCY.items()}
 
 
@@ -62,6 +61,4 @@ def missed_row(stay: TimedStay, found: Forewarnings, spells: list[Spell]) -> dic
 
 
 def write_missed(path: Path, rows: Iterable[Mapping[str, str]]) -> None:
-    path.unlink(missing_ok=True)
-    path.touch(OWNER_ONLY)
     write_sheet(path, COLUMNS, ([row[column] for column in COLUMNS] for row in rows))

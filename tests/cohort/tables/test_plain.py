@@ -29,6 +29,13 @@ def test_rows_are_scored_as_inpatients_at_presentation(tmp_path):
     assert "no score reads hospital" in notes
 
 
+@pytest.mark.parametrize("name", ["scores.csv", "scores.parquet"])
+def test_only_its_owner_can_read_the_batch_file(tmp_path, name):
+    (tmp_path / "cohort.csv").write_text(CLEAN, encoding="utf-8")
+    assert invoke("batch", tmp_path / "cohort.csv", "--out", tmp_path / name).exit_code == 0
+    assert (tmp_path / name).stat().st_mode & 0o777 == 0o600
+
+
 @pytest.mark.parametrize(
     "text",
     [
