@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections import OrderedDict
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -18,14 +17,14 @@ from cds_service.site.settings import LOOPBACK_HOSTS, Client
 from cds_service.site.site import Site
 from cds_service.store.errors import StoreDown
 from cds_service.store.store import Store
-from cds_service.store.writes import claim_token, fingerprint
+from cds_service.store.writes import fingerprint
 
 CLOCK_SKEW = 60
 MAX_LIFE = 3600
 """A token must be remembered for as long as it lives."""
 MAX_LENGTH = 8192
 REMEMBERED = 60_000
-"""By each worker, for when the database is down: five minutes at 200 calls a second."""
+"""By each worker, for when even the local disk fails: five minutes at 200 calls a second."""
 _REASONS: dict[type[Exception], str] = {
     jwt.ExpiredSignatureError: "expired",
     jwt.ImmatureSignatureError: "not-yet-valid",
@@ -128,8 +127,7 @@ class Authenticator:
         if self._store is None:
             return True
         try:
-            claim = partial(claim_token, token=token, expires=expires + CLOCK_SKEW)
-            return await self._store.run(claim)
+            return await self._store.claim_token(token, expires + CLOCK_SKEW)
         except StoreDown:
             metrics.REPLAY_UNCHECKED.inc()
             return True

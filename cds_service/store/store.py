@@ -20,7 +20,8 @@ from cds_service.store.engine import POSTGRESQL_CONNECTIONS, cause, file_of, ope
 from cds_service.store.entries_copy import EntriesCopy
 from cds_service.store.errors import BadStore, StoreDown
 from cds_service.store.runners import Inline, T, Threaded, Work, in_thread, transact
-from cds_service.store.waiting import BATCH, Waiting, waiting_file
+from cds_service.store.tokens import LocalTokens
+from cds_service.store.waiting import BATCH, Waiting, local_file, waiting_file
 
 UPKEEP_EVERY = 1.0
 UPKEEP_SECONDS = 5.0
@@ -40,6 +41,7 @@ class Store:
         self._one_large = asyncio.Lock()
         self._waiting = Waiting(waiting_file(url), site.settings.audit.waiting_megabytes)
         self._legend_waits = False
+        self._tokens = LocalTokens(local_file(url, "tokens"), site.settings.audit.timeout_seconds)
         self.entries_copy = EntriesCopy(self._engine, clock)
 
     async def run(self, work: Work[T]) -> T:
@@ -66,6 +68,21 @@ class Store:
             except _FAILURES as error:
                 raise StoreDown from error
 
+    async def claim_token(self, token: str, expires: float) -> bool:
+        """Marks a token as used, and returns False if it was used before.
+
+        This machine's own file is asked first. Only PostgreSQL knows of other machines. Raises
+        StoreDown if some worker that we could not ask may have seen the token.
+        """
+        is_first_here = await self._tokens.claim(token, expires)
+        if is_first_here is False:
+            return False
+        if self._engine.name != "sqlite":
+            return await self.run(partial(writes.claim_token, token=token, expires=expires))
+        if is_first_here is None:
+            raise StoreDown
+        return True
+
     async def record(self, audited: writes.Audited) -> list[writes.State]:
         """What becomes of each card. Raises StoreDown only if the record could not even wait."""
         with suppress(StoreDown):
@@ -88,6 +105,9 @@ class Store:
         with suppress(TimeoutError):
             await asyncio.wait_for(tried.wait(), UPKEEP_SECONDS)
         tasks = [upkeep]
+        if self._site.settings.clients:
+            await self._tokens.tidy()
+            tasks.append(asyncio.create_task(self._tokens.keep_up()))
         if any(client.smart for client in self._site.settings.clients):
             tasks.append(asyncio.create_task(self.entries_copy.keep_up()))
         try:
@@ -98,6 +118,7 @@ class Store:
             self._runner.disconnect()
             self._engine.dispose()
             self._waiting.close()
+            self._tokens.close()
 
     async def _keep_up(self, tried: asyncio.Event) -> None:
         while True:

@@ -27,11 +27,16 @@ _waiting = Table(
 
 
 def waiting_file(url: URL) -> Path:
-    """Where records wait. Each database has its own file, so none can reach the wrong one."""
+    return local_file(url, "waiting")
+
+
+def local_file(url: URL, purpose: str) -> Path:
+    """A file that this machine's workers share. Each database has its own, so that no record can
+    reach the wrong one."""
     if file := file_of(url):
-        return file.with_name(f"{file.name}-waiting")
+        return file.with_name(f"{file.name}-{purpose}")
     name = fingerprint(url.host, url.port, url.database, url.query.get("host"))
-    return state_folder() / f"waiting-{name[:12]}.db"
+    return state_folder() / f"{purpose}-{name[:12]}.db"
 
 
 class Waiting:

@@ -243,6 +243,52 @@ def test_it_starts_with_the_database_down_and_still_refuses_a_replay(cluster, tm
         assert "cds_replay_unchecked_total 1.0" in ask(server, "/metrics")[1]
 
 
+@pytest.mark.parametrize("kind", ["locked", "stopped"])
+def test_an_outage_lets_no_token_be_used_again_on_the_same_machine(kind, request, tmp_path):
+    """Two servers stand for two workers, since a test cannot choose which worker answers."""
+    file = tmp_path / "audit.db"
+    cluster = None if kind == "locked" else request.getfixturevalue("cluster")
+    env = {
+        "CDS_DATABASE_URL": cluster.new_database() if cluster else f"sqlite:///{file}",
+        "CDS_CLIENTS": json.dumps([trusted(tmp_path)]),
+        "CDS_PUBLIC_URL": PUBLIC_URL,
+        "XDG_STATE_HOME": str(tmp_path),
+    }
+    before, during, late = (bearer(token(SERVICE)) for _ in range(3))
+
+    def status(server, headers):
+        return ask(server, SERVICE, viewed_by(1), headers)[0]
+
+    with running(COMMAND, "serve", env=env) as one, running(COMMAND, "serve", env=env) as two:
+        assert status(one, before) == 200
+        with outage(kind, cluster, file):
+            assert [status(one, during), status(one, late)] == [200, 200]
+            assert [status(two, before), status(two, during)] == [401, 401]
+        until(lambda: json.loads(ask(two, "/ready")[1])["status"] == "ok")
+        assert status(two, late) == 401
+
+
+def test_a_token_file_that_fails_refuses_no_honest_call_and_recovers(tmp_path):
+    env = {
+        "CDS_DATABASE_URL": f"sqlite:///{tmp_path}/audit.db",
+        "CDS_CLIENTS": json.dumps([trusted(tmp_path)]),
+        "CDS_PUBLIC_URL": PUBLIC_URL,
+    }
+    file = tmp_path / "audit.db-tokens"
+
+    def is_written_again():
+        assert ask(server, SERVICE, request(), bearer(token(SERVICE)))[0] == 200
+        with closing(sqlite3.connect(file)) as connection:
+            return connection.execute("SELECT count(*) FROM tokens").fetchone()[0]
+
+    with running(COMMAND, "serve", env=env) as server:
+        with outage("locked", None, file):
+            headers = bearer(token(SERVICE))
+            assert [ask(server, SERVICE, request(), headers)[0] for _ in range(2)] == [200, 401]
+            assert "cds_replay_unchecked_total 1.0" in ask(server, "/metrics")[1]
+        until(is_written_again)
+
+
 def test_limits_and_graceful_shutdown():
     env = {"CDS_LIMITS": json.dumps({"concurrent_calls": 1, "body_seconds": 2})}
 
