@@ -14,6 +14,7 @@
 #                 mappings/README.md lists the inputs, and the unit that each threshold is in.
 #     beside      more limits, of which one must be met as well (optional)
 #     on_scale_2  limits that replace those above for a patient on SpO2 scale 2 (optional)
+#               For a rise, write `kind: reading-rise`, as `kidney-injury` does.
 #   response    what the card tells the clinician to do, such as whom to call, in 25 words at most
 #   only_in     pregnancy, or triage for a finding that goes on the triage card
 #   hours       how old a reading may be. By default, it counts for as long as it is fresh.
@@ -149,6 +150,22 @@ findings:
       inputs: [creatinine, platelets, bilirubin]
       points: 2
       hours: 72
+
+  kidney-injury:
+    name: Acute kidney injury
+    indicator: warning
+    response: Ask the medical team to review these results now.
+    source: >-
+      KDIGO 2012. A rise to 4 mg/dL is its stage 3. A doubling is its stage 2, for which NICE's
+      quality standard QS76 asks for review within 6 hours in hospital. Ours are the floor of 2
+      mg/dL, and 6 days in place of 7, so that no more results need be fetched.
+    when:
+      kind: reading-rise
+      input: creatinine
+      any_of:  # mg/dL
+        - {to: 4, by: 0.3, hours: 48}
+        - {to: 4, times: 1.5, hours: 144}
+        - {to: 2, times: 2, hours: 144}
 
   low-spo2-at-triage:
     name: Low SpO2 at triage

@@ -134,6 +134,9 @@ def _when(rule: FindingRule, inputs: Inputs, names: Mapping[str, str]) -> str:
                 f" rose by {when.points:g} or more within {when.hours:g} h, counting only what "
                 "was measured both times"
             )
+        case kinds.ReadingRise():
+            rises = "; or ".join(_rise(rise, when.input, inputs) for rise in when.any_of)
+            return f"{inputs[when.input].name} has risen to {rises}"
         case kinds.Overdue():
             return (
                 f"in hospital, the last observations gave a finding or {names[when.score]} of "
@@ -146,6 +149,13 @@ def _when(rule: FindingRule, inputs: Inputs, names: Mapping[str, str]) -> str:
                 "or what would show COVID-19 could "
                 f"not, and the patient has {_limits(when.covid_signs, inputs)}"
             )
+
+
+def _rise(rise: kinds.Rise, input_id: str, inputs: Inputs) -> str:
+    by = f" by at least {rise.by:g}" if rise.by else ""
+    times = f" at least {rise.times:g}-fold" if rise.times > 1 else ""
+    to = _amount(f"≥{rise.to:g}", input_id, inputs)
+    return f"{to},{by}{times} within {rise.hours:g} h"
 
 
 def _limits(limits: Limits, inputs: Inputs) -> str:

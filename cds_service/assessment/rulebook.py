@@ -10,6 +10,7 @@ from cds_service.assessment.findings.check import Check, Patient, describe_signs
 from cds_service.assessment.findings.outside_hospital import OutsideHospitalCheck
 from cds_service.assessment.findings.overdue import OverdueCheck, charted_sources
 from cds_service.assessment.findings.oxygen import HighOxygenCheck, RisingOxygenCheck
+from cds_service.assessment.findings.reading_rise import ReadingRiseCheck
 from cds_service.assessment.findings.readings import LimitCheck, ScoreItemCheck
 from cds_service.assessment.findings.score_rise import ScoreRiseCheck
 from cds_service.assessment.findings.unread import UnreadCheck
@@ -101,6 +102,8 @@ class Rulebook:
                 return RisingOxygenCheck(finding_id, rule, when)
             case kinds.ScoreRise():
                 return ScoreRiseCheck(finding_id, rule, when, scores)
+            case kinds.ReadingRise():
+                return ReadingRiseCheck(finding_id, rule, when, inputs)
             case kinds.Unread():
                 return UnreadCheck(finding_id, rule, when, inputs, self._checks)
             case kinds.Overdue():

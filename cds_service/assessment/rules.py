@@ -67,6 +67,20 @@ class ScoreRise(When, frozen=True, tag="score-rise"):
     hours: Positive
 
 
+class Rise(Section, frozen=True):
+    """The newest reading is at least `to`, and has risen `by` an amount and `times` over."""
+
+    to: Positive
+    hours: Positive
+    by: Annotated[float, Meta(ge=0)] = 0
+    times: Annotated[float, Meta(ge=1)] = 1
+
+
+class ReadingRise(When, frozen=True, tag="reading-rise"):
+    input: str
+    any_of: Annotated[tuple[Rise, ...], Meta(min_length=1)]
+
+
 class Overdue(When, frozen=True, tag="overdue"):
     score: str
     at_least: Positive
@@ -89,6 +103,7 @@ class FindingRule(Section, frozen=True, kw_only=True):
         | HighOxygen
         | RisingOxygen
         | ScoreRise
+        | ReadingRise
         | Overdue
         | Unread
     )

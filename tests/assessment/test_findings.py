@@ -240,6 +240,47 @@ def test_organ_failure(rows, case, found):
     assert urgency(stay(rows, max(rows), **case)) == ("warning" if found else None)
 
 
+@table(
+    ("creatinines", "case", "found"),
+    {
+        "from 3.6 to 9": ({1: 3.6, 30: 9}, {}, True),
+        "from 3.6 to 9 in clinic": ({1: 3.6, 120: 9}, {"setting": "outpatient"}, True),
+        "to 4, by 0.3 in 48 h": ({1: 3.7, 49: 4.0}, {}, True),
+        "to 3.9": ({1: 3.5, 49: 3.9}, {}, False),
+        "by 0.2": ({1: 3.8, 49: 4.0}, {}, False),
+        "by 0.3 in 49 h": ({1: 3.7, 50: 4.0}, {}, False),
+        "by half in 6 days": ({1: 4.0, 144: 6.0}, {}, True),
+        "by less than half": ({1: 4.0, 144: 5.9}, {}, False),
+        "by half in 7 days": ({1: 4.0, 168: 6.0}, {}, False),
+        "doubled, a little each day": ({1: 1.2, 40: 1.6, 80: 2.0, 120: 2.4}, {}, True),
+        "not quite doubled": ({1: 1.2, 30: 2.3}, {}, False),
+        "doubled, but normal": ({1: 0.3, 30: 0.6}, {}, False),
+        "high and steady": ({1: 6, 30: 6.1}, {}, False),
+        "falling": ({1: 9, 30: 5}, {}, False),
+        "on dialysis": ({1: 3.6, 30: 9}, {"diagnoses": {"Z99.2": -400}}, False),
+    },
+)
+def test_kidney_injury(creatinines, case, found):
+    rows = {hour: {"creatinine": value} for hour, value in creatinines.items()}
+    answer = stay(rows, max(rows), **case)
+    assert [each["id"] for each in answer["findings"]] == ["kidney-injury"] * found
+    assert urgency(answer) == ("warning" if found else None)
+
+
+def test_kidney_injury_begins_at_354_micromoles():
+    """KDIGO gives 4 mg/dL as 353.6 µmol/L, and 0.3 as 26.5."""
+    for before, now, found in (327.1, 353.6, True), (320, 352, False):
+        results = [fhir.observation("creatinine", *r, "umol/L") for r in ((before, 1), (now, 30))]
+        answer = score([fhir.patient(), fhir.encounter(), *results], 30)
+        assert urgency(answer) == ("warning" if found else None)
+
+
+def test_an_unread_creatinine_may_hide_the_start_of_a_kidney_injury():
+    results = [*fhir.readings(1, creatinine="unreadable 5"), *fhir.readings(100, creatinine=9)]
+    answer = score([fhir.patient(), fhir.encounter(), *results], 100)
+    assert "creatinine could not be read" in card(answer, "deterioration")["summary"]
+
+
 @pytest.mark.parametrize(
     ("key", "warns", "does_not"),
     [

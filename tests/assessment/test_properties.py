@@ -99,7 +99,7 @@ def test_more_oxygen_never_lowers_urgency(case):
 @settings(max_examples=150)
 @given(cases(IN_HOSPITAL))
 def test_time_alone_never_turns_a_bedside_finding_into_silence(case):
-    not_bedside = {"organ-failure", "neutropenic-fever"}
+    not_bedside = {"organ-failure", "kidney-injury", "neutropenic-fever"}
     alarmed = False
     for later in (0, 3, 9, 11.6, 12, 30, 100, 600):
         answer = answer_for(case | {"opened": case["opened"] + later})
