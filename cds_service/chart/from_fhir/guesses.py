@@ -8,6 +8,8 @@ or no code or name that we can read. It is never scored. It only says where the 
 import re
 from collections.abc import Callable, Collection
 
+from msgspec.structs import replace
+
 from cds_service.chart.from_fhir.reader import MAX_TEXT, Reader, texts
 from cds_service.chart.from_fhir.value_types import SUPPORT, Part
 from cds_service.chart.from_fhir.values import Measure, scale
@@ -118,8 +120,9 @@ def _bare_scales(
     mappings, units = reader.mappings, tuple(filter(None, (code, unit)))
     if not is_a_bare_local_code(reader, concept) or _suggested_input(reader, concept, units):
         return []
-    inputs = observed_inputs(reader, concept, units)
-    return [(i, scale(mappings, mappings.inputs[i], code, unit, "")) for i in inputs]
+    # An FiO2 of 0.5% is read as a fraction, but under an unknown code 0.5% is something else.
+    inputs = (mappings.inputs[i] for i in observed_inputs(reader, concept, units))
+    return [(i.id, scale(mappings, replace(i, fraction=False), code, unit, "")) for i in inputs]
 
 
 def _suggested_input(reader: Reader, concept: Concept | None, units: Collection[str]) -> str | None:

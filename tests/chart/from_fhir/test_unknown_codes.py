@@ -420,6 +420,7 @@ def test_a_name_that_we_cannot_read_is_no_better_than_none(row, input_id):
         "a foreign name with one": named("Гематокрит (HCT)", 41, "%"),
         "no vital sign's unit": named("Гемоглобин", 120, "g/L"),
         "no vital sign's number": named("Гликированный гемоглобин", 5.6, "%"),
+        "one that would be an FiO2 only as a fraction": named("Базофилы", 0.5, "%"),
         "a standard code": named("", 41, "%") | {"code": concept(LOINC, "4544-3", "Гематокрит")},
         "a copy of a mapped reading": named("Tętno", 77, "/min", hour=1),
         "room air": shaped(
