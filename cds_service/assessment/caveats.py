@@ -151,8 +151,10 @@ def _about_the_record(snapshot: Snapshot, result: Result) -> str | None:
         return PARTLY_READ
     if snapshot.unreadable:
         widened = (line for line in result.lines if line.low < line.high or result.lacking)
-        if unread := next((v.input for line in widened for v in line.values if v.gap), None):
-            return f"{snapshot.chart.inputs[unread].name} could not be read"
+        if unread := next((v for line in widened for v in line.values if v.gap), None):
+            if unread.gap and unread.gap.undecided:
+                return f"the chart has {unread.gap.reason}"
+            return f"{snapshot.chart.inputs[unread.input].name} could not be read"
     # A result that a search by date cannot find may be the newest, and the worst.
     inputs = snapshot.chart.inputs
     if "undated" in gaps or (

@@ -168,3 +168,9 @@ def test_a_history_that_changes_no_score_on_the_card_is_left_off_it():
     """At 55 with normal labs, 4C is 2 or 3, and low either way."""
     chart = with_covid(*vitals(1), *labs(1), condition("Z85.3", ICD10CM), age=55)
     assert "Z85.3" not in card(score(chart), "mortality")["detail"]
+
+
+def test_a_low_tier_that_a_history_withholds_says_so():
+    answer = score(with_covid(*vitals(1), *labs(1), condition("Z85.3", ICD10CM), age=30))
+    caveat = answer["scores"]["isaric-4c"]["caveat"]
+    assert caveat == "the chart has a past cancer that may still be active"
