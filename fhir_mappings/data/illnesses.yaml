@@ -477,6 +477,7 @@ families:
     - N18.6: end stage (renal|kidney) & !transplant|untreated|without|not on|pre end stage, esr[df]\b
     - N18.5: end stage (renal|kidney), ckd|chronic (kidney|renal) & (stage |g)(4|5|iv|v)(a\d)?\b & !stage 1
     - N18.2: ckd|chronic (kidney|renal) & (stage |g)(1|2|i|ii)(a\d)?\b & !through
+    - N18.30: ckd|chronic (kidney|renal) & (stage |g)(3|iii)[ab]?(a\d)?\b & !through
     - N18.9: ckd, chronic (kidney|renal) (disease|failure|impair|insuffic|disorder), (renal|kidney) failure, uremi & !hemolytic, anemia of renal disease
     - N18.9: \w*dialysis & (fistula|graft|vascular access|peritonitis) & aneurysm|thrombosis|stenosis|occlusion|infection|hemorrhage|rupture|peritonitis
     - N03.2: chronic & \w*nephriti & !pyelo|interstitial|tubul, (membranous|membranoproliferative|mesangiocapillary|crescentic) (\w+ )?(glomerulo)?neph,

@@ -48,4 +48,4 @@ decisions:
     SpO2 below 92% scores on any support. At 92% or more on oxygen, or with no oxygen status
     charted, the room-air value is unknown and that item is a range.
   - ACVPU other than alert stands in for GCS below 15.
-  - Renal disease is stage 4 or worse, or dialysis. Unstaged kidney disease does not count.
+  - Renal disease is stage 4 or worse, or dialysis. Unstaged kidney disease may be that, so it gives a range.

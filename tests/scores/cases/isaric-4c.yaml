@@ -40,7 +40,6 @@ tables:
     - {diagnoses: [J45.909 asthma], score: 0}
     - {diagnoses: [I10 hypertension], score: 0}
     - {diagnoses: [N18.30 kidney disease stage 3], score: 0}
-    - {diagnoses: [N18.9 unstaged kidney disease], score: 0}
   Number of comorbidities:
     - {diagnoses: [E11.9 diabetes, E11.40 diabetic neuropathy], score: 1}
     - {diagnoses: [E11.9 diabetes, J44.9 COPD], score: 2}
