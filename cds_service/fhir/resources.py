@@ -16,10 +16,6 @@ class Element(Struct, frozen=True, gc=False, omit_defaults=True):
     """As a field's type: an object whose content does not matter."""
 
 
-class Elements(Struct, frozen=True, gc=False, array_like=True):
-    """As a field's type: an array whose content does not matter."""
-
-
 class Coding(Element, frozen=True):
     system: str | None = None
     code: str | None = None
@@ -176,7 +172,8 @@ class Timed(Clinical):
 
 class Observation(Timed):
     code: SharedConcept = None
-    category: Elements | None = None
+    category: tuple[Raw, ...] | None = None
+    """Left as JSON, since it matters only for the few Observations that we cannot name."""
     focus: tuple[Reference, ...] | None = None
     effectiveInstant: str | None = None
     issued: str | None = None
@@ -202,6 +199,11 @@ class Observation(Timed):
     def __post_init__(self) -> None:
         if isinstance(self.code, Raw):
             self.code = _CODES[b"" + self.code]
+
+    @property
+    def is_from_a_laboratory(self) -> bool:
+        categories = b"".join(self.category or ())
+        return b'"laboratory"' in categories and b'"vital-signs"' not in categories
 
 
 class Name(Element, frozen=True):

@@ -11,9 +11,9 @@ from collections.abc import Callable, Collection
 from msgspec.structs import replace
 
 from cds_service.chart.from_fhir.reader import MAX_TEXT, Reader, texts
-from cds_service.chart.from_fhir.value_types import SUPPORT, Part
+from cds_service.chart.from_fhir.value_types import SUPPORT, Part, units_of
 from cds_service.chart.from_fhir.values import Measure, scale
-from cds_service.fhir.resources import Concept
+from cds_service.fhir.resources import Concept, Observation
 from fhir_mappings.codes import says_what_it_is
 from fhir_mappings.labels import can_be_read, may_name_a_covid_test
 from fhir_mappings.mappings import Key, Target
@@ -113,12 +113,28 @@ def fitting_its_number(reader: Reader, part: Part, inputs: frozenset[str]) -> fr
     return inputs.difference(i for i, read in scales if not isinstance(read(number), Measure))
 
 
+def fitting_its_category(
+    reader: Reader, observation: Observation, part: Part, inputs: frozenset[str]
+) -> frozenset[str]:
+    """Where only its unit suggests a vital sign, a laboratory's result is none: 41% is then a
+    haematocrit, and not an SpO2."""
+    if observation.is_from_a_laboratory and reader.meaning(
+        _only_by_unit, part.code, *units_of(part)
+    ):
+        return frozenset(i for i in inputs if reader.mappings.inputs[i].kind != "bedside")
+    return inputs
+
+
+def _only_by_unit(reader: Reader, concept: Concept | None, *units: str) -> bool:
+    return is_a_bare_local_code(reader, concept) and not _suggested_input(reader, concept, units)
+
+
 def _bare_scales(
     reader: Reader, concept: Concept | None, code: str | None, unit: str | None
 ) -> list[tuple[str, Callable[[float], object]]]:
     """How each input that a bare local code might be would read a number in this unit."""
     mappings, units = reader.mappings, tuple(filter(None, (code, unit)))
-    if not is_a_bare_local_code(reader, concept) or _suggested_input(reader, concept, units):
+    if not _only_by_unit(reader, concept, *units):
         return []
     # An FiO2 of 0.5% is read as a fraction, but under an unknown code 0.5% is something else.
     inputs = (mappings.inputs[i] for i in observed_inputs(reader, concept, units))

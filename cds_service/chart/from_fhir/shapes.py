@@ -9,6 +9,7 @@ from math import isclose
 
 from cds_service.chart.from_fhir.guesses import (
     find_target,
+    fitting_its_category,
     fitting_its_number,
     input_by_answer,
     is_a_bare_local_code,
@@ -133,6 +134,7 @@ class Shapes:
             inputs = self._might_be(part)
             if inputs and target is None:
                 inputs = fitting_its_number(self.reader, part, inputs)
+                inputs = fitting_its_category(self.reader, observation, part, inputs)
             if inputs:
                 reason = MODIFIED if target else self.reader.meaning(_why_unknown, part.code)
                 self.note_unmapped(observation.source, part, reason, inputs, times)

@@ -465,6 +465,13 @@ def test_a_known_laboratory_code_under_the_wrong_system_is_not_taken_for_a_local
     assert [r.gap.inputs for r in chart_of(on_ward(bun)).rejected] == [{"bun"}]
 
 
+@pytest.mark.parametrize("name", [None, "Гематокрит"])
+@pytest.mark.parametrize(("category", "cards"), [("laboratory", 0), ("vital-signs", 1), (None, 1)])
+def test_a_percentage_from_the_laboratory_is_no_spo2(name, category, cards):
+    row = named(name, 41, "%") | {"category": category and [concept(LOCAL, category)]}
+    assert len(score(on_ward(*vitals(1), row))["cards"]) == cards
+
+
 def test_a_pain_score_under_a_bare_local_code_is_no_gcs():
     pain = shaped("heart_rate", code=concept(LOCAL, "301260"), valueQuantity=amount(4, "{score}"))
     assert chart_of(on_ward(pain)).rejected == []
