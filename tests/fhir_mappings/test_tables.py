@@ -73,6 +73,11 @@ def test_snomed_ct_check_digits():
     assert [c for c in every if not passes_verhoeff(c)] == []
 
 
+def test_no_snomed_ct_id_was_rounded_by_a_spreadsheet():
+    """Source lists hold such ids, and one in ten of them passes its check digit by chance."""
+    assert [concept.code for concept in CONCEPTS if concept.code.endswith("0" * 8)] == []
+
+
 @pytest.mark.parametrize(
     ("system", "form"),
     [
