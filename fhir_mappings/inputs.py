@@ -64,7 +64,11 @@ class Input(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
         return value, value
 
 
+_NO_FRACTIONS = 1.5 * 2.0**52
+"""A float this large has no room for a fraction, so adding it rounds to a whole number."""
+
+
 def without_noise(value: float) -> float:
     """So that 100.4 °F is 38 °C, not 38.00000000000001, when it meets a threshold."""
-    # The same as round(value, 6), which takes several times as long.
-    return round(value * 1e6) / 1e6 if -1e9 < value < 1e9 else value
+    # The same as round(value, 6), which takes many times as long.
+    return (value * 1e6 + _NO_FRACTIONS - _NO_FRACTIONS) / 1e6 if -1e9 < value < 1e9 else value

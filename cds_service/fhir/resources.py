@@ -7,13 +7,23 @@ that versions.py can name it. Small values are frozen so that they can key a cac
 from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import Raw, Struct, field
-from msgspec.structs import force_setattr
+from msgspec.structs import astuple, force_setattr
 
 from cds_service.fhir.sharing import SharedField
 
 
 class Element(Struct, frozen=True, gc=False, omit_defaults=True):
     """As a field's type: an object whose content does not matter."""
+
+
+class Categories(Struct, frozen=True, gc=False, array_like=True):
+    """An Observation's first two, left as JSON: they matter only for the few that we cannot name.
+
+    A tuple of them all would make decoding a tenth slower.
+    """
+
+    first: Raw = Raw(b"null")
+    second: Raw = Raw(b"null")
 
 
 class Coding(Element, frozen=True):
@@ -172,8 +182,7 @@ class Timed(Clinical):
 
 class Observation(Timed):
     code: SharedConcept = None
-    category: tuple[Raw, ...] | None = None
-    """Left as JSON, since it matters only for the few Observations that we cannot name."""
+    category: Categories | None = None
     focus: tuple[Reference, ...] | None = None
     effectiveInstant: str | None = None
     issued: str | None = None
@@ -202,7 +211,7 @@ class Observation(Timed):
 
     @property
     def is_from_a_laboratory(self) -> bool:
-        categories = b"".join(self.category or ())
+        categories = b"".join(astuple(self.category)) if self.category else b""
         return b'"laboratory"' in categories and b'"vital-signs"' not in categories
 
 
