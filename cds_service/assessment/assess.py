@@ -147,6 +147,7 @@ def _recently_rejected(snapshot: Snapshot, results: Sequence[Result]) -> tuple[R
         r
         for r in chart.rejected
         if r.time and r.input in oldest and oldest[r.input] <= r.time <= snapshot.until
+        if not r.undecided  # It was read, so it matters only while it leaves a gap.
     ]
     felt = sorted(dict.fromkeys(filter(None, gaps)), key=lambda r: r.time or 0, reverse=True)
     return tuple(dict.fromkeys(felt + sorted(recent, key=by_time, reverse=True)))

@@ -1,11 +1,16 @@
 """The illnesses that the patient has now: COVID-19, suspected COVID-19 and pneumonia."""
 
-from math import inf
+from bisect import bisect_left
+from math import inf, nextafter
 
-from cds_service.chart.model import DAY, Chart
+from msgspec.structs import replace
+
+from cds_service.chart.model import DAY, Chart, Rejection
 
 LOOK_BACK = 14 * DAY
 ACUTE = frozenset({"covid_19", "suspected_covid_19", "pneumonia"})
+_TEST_BEFORE_ITS_CODE = DAY
+"""Ours. A swab's result often comes first, and the diagnosis is then coded from it."""
 
 
 def episodes(chart: Chart, arrival: float, until: float) -> dict[str, float]:
@@ -40,3 +45,19 @@ def episodes(chart: Chart, arrival: float, until: float) -> dict[str, float]:
             unconfirmed = group == "covid_19" and not diagnosis.confirmed
             evidence.append(("suspected_covid_19" if unconfirmed else group, first))
     return dict(sorted(evidence, reverse=True))
+
+
+def settled_by_test(entry: Rejection, negative: list[float]) -> Rejection:
+    """Ends the doubt that a code such as "coronavirus infection, unspecified" is COVID-19, once a
+    test in the same illness is negative. `negative` has the times of such tests, oldest first.
+
+    Unlike a suspected diagnosis, which stands because tests miss cases, such a code never said that
+    anyone thinks of COVID-19.
+    """
+    if not (entry.undecided and entry.input == "covid_19" and (gap := entry.gap)):
+        return entry
+    found = bisect_left(negative, gap.end - _TEST_BEFORE_ITS_CODE)
+    if found == len(negative) or negative[found] > gap.start + LOOK_BACK:
+        return entry
+    gap = replace(gap, end=nextafter(negative[found], -inf), disproved=True)
+    return replace(entry, gap=gap if gap.start <= gap.end else None)

@@ -14,7 +14,8 @@ from functools import partial
 from itertools import accumulate, chain
 from math import inf
 
-from cds_service.chart.model import Chart, Gap, Rejection
+from cds_service.chart.episodes import settled_by_test
+from cds_service.chart.model import Chart, Gap, Reading, Rejection
 
 ANY_TIME = (-inf, inf)
 SETTING = frozenset({"setting"})
@@ -82,4 +83,14 @@ def _later(disproved: bool, first: _Entry, second: _Entry) -> _Entry:
 
 
 def gaps_of(chart: Chart) -> Gaps:
-    return chart.indexed(Gaps, chart.rejected)
+    """Tests settle a gap here, and not as the chart is read, because a replay withholds each result
+    until it was issued."""
+    gaps = chart.indexed(Gaps, chart.rejected)
+    if "covid_19" not in gaps.inputs or not (tests := chart.readings.get("sars_cov_2_test")):
+        return gaps
+
+    def gaps_after_tests(tests: list[Reading]) -> Gaps:
+        negative = [test.time for test in tests if test.high == 0]
+        return Gaps([settled_by_test(entry, negative) for entry in chart.rejected])
+
+    return chart.indexed(gaps_after_tests, tests)

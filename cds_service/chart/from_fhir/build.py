@@ -2,7 +2,7 @@
 
 from datetime import tzinfo
 
-from cds_service.chart.from_fhir.conditions import read_conditions, settle_by_tests
+from cds_service.chart.from_fhir.conditions import read_conditions
 from cds_service.chart.from_fhir.encounters import read_encounters
 from cds_service.chart.from_fhir.infusions import read_infusions
 from cds_service.chart.from_fhir.malformed import read_malformed
@@ -44,8 +44,6 @@ def build_chart(
         read_infusions(reader)
     if record.of(DiagnosticReport):
         read_reports(reader)
-    if chart.rejected:
-        settle_by_tests(chart)
     read_patient(reader, record.patient(patient_id) or Patient())
     chart.rejected = sorted(dict.fromkeys(chart.rejected), key=_order)
     return chart

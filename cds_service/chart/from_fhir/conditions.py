@@ -1,18 +1,15 @@
 """Conditions to diagnoses."""
 
-from bisect import bisect_left
 from functools import partial
-from math import inf, nextafter
+from math import inf
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from cds_service.chart.episodes import ACUTE, LOOK_BACK
+from cds_service.chart.episodes import ACUTE
 from cds_service.chart.from_fhir.guesses import fits_its_system, written_names
 from cds_service.chart.from_fhir.memo import Memo
 from cds_service.chart.from_fhir.reader import MODIFIED, VOID, Reader, plain, texts
 from cds_service.chart.gaps import ANY_TIME
-from cds_service.chart.model import DAY, Bounds, Chart, Diagnosis, Gap, Rejection
+from cds_service.chart.model import Bounds, Diagnosis, Gap, Rejection
 from cds_service.chart.phrases import alternatives
 from cds_service.fhir.resources import Concept, Condition, Encounter, Period, Reference
 from fhir_mappings.language import is_english_name
@@ -27,8 +24,6 @@ MOST_GUESSES = 500
 NO_PROBLEMS = "NO-KNOWN-PROBLEMS"
 """How the International Patient Summary says that a problem list is empty."""
 UNCLASSIFIED = "no table knows its code"
-_TEST_BEFORE_ITS_CODE = DAY
-"""Ours. A swab's result often comes first, and the diagnosis is then coded from it."""
 _LONGEST_NAME = 80
 _EPISODES = ACUTE | {"pregnancy"}
 """The groups that count only for a time, and so need a date."""
@@ -126,22 +121,6 @@ def _name_of(concept: Concept | None) -> str | None:
     names = [*(c.display for c in codings), concept and concept.text, *(c.code for c in codings)]
     name = next(filter(None, names), None)
     return name[:_LONGEST_NAME] if name else None
-
-
-def settle_by_tests(chart: Chart) -> None:
-    """Ends the doubt that a code such as "coronavirus infection, unspecified" is COVID-19, once a
-    test in the same illness is negative. Call after all tests are read.
-
-    Unlike a suspected diagnosis, which stands because tests miss cases, such a code never said that
-    anyone thinks of COVID-19.
-    """
-    negative = [test.time for test in chart.readings.get("sars_cov_2_test", ()) if test.high == 0]
-    for place, each in enumerate(chart.rejected if negative else ()):
-        if each.undecided and each.input == "covid_19" and each.gap:
-            found = bisect_left(negative, each.gap.end - _TEST_BEFORE_ITS_CODE)
-            if found < len(negative) and negative[found] <= each.gap.start + LOOK_BACK:
-                gap = replace(each.gap, end=nextafter(negative[found], -inf), disproved=True)
-                chart.rejected[place] = replace(each, gap=gap if gap.start <= gap.end else None)
 
 
 def all_groups(reader: Reader) -> frozenset[str]:

@@ -481,3 +481,9 @@ def test_a_pain_score_under_a_bare_local_code_is_no_gcs():
 def test_a_vasopressor_in_another_language(name):
     given = infusion("norepinephrine", 0.2, 1) | {"medicationCodeableConcept": {"text": name}}
     assert points(score(on_ward(given)), "sofa", "circulation") == (4, 4)
+
+
+def test_a_coronavirus_that_a_test_has_settled_is_not_named_on_another_card():
+    sick = on_ward(*vitals(1, respiratory_rate=30), condition("B34.2", WHO, 0))
+    assert "B34.2" in score(sick)["cards"][0]["detail"]
+    assert "B34.2" not in score([*sick, covid_test(2, detected=False)])["cards"][0]["detail"]

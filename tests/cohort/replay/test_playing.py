@@ -74,6 +74,20 @@ def with_covid_19(n):
     return [patient(72), *visits, ward(start=20), test, *late, diabetes, *vitals(0.2), *worse]
 
 
+def with_another_coronavirus(n):
+    """The swab is taken before the fever is charted, and its result comes hours after."""
+    test = covid_test(0.5, detected=False) | {"issued": when(6)}
+    coded = condition("B34.2", ICD10CM, 0)
+    return [patient(72), ward(start=0), coded, test, *vitals(1, temperature=38.5), *vitals(8)]
+
+
+def test_a_negative_test_settles_nothing_until_it_is_issued(tmp_path):
+    site = default_site()
+    [stay] = stays_of(tmp_path, with_another_coronavirus(0), site)
+    carded = {step.at: bool(found.alerts) for step, _, found in assessments(stay, site)}
+    assert (carded[instant(1)], carded[instant(6)]) == (True, False)
+
+
 @pytest.mark.parametrize("story", [*planted.STORIES[1:], with_covid_19])
 def test_the_cards_are_those_that_the_hook_gives_on_the_chart_of_that_instant(story, tmp_path):
     resources, site, compared = story(0), default_site(), 0
