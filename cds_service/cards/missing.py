@@ -3,6 +3,7 @@
 from cds_service.assessment.alerts import can_still_be_charted
 from cds_service.assessment.model import Assessment
 from cds_service.cards.words import risk
+from cds_service.chart.from_fhir.conditions import UNCLASSIFIED
 from cds_service.chart.model import Rejection
 from cds_service.chart.phrases import duration, listing, number
 from cds_service.scores.definition import PointTable, TreeModel
@@ -37,10 +38,10 @@ def missing_wordings(result: Result, assessment: Assessment) -> list[str]:
 
 
 def open_diagnosis(result: Result) -> Rejection | None:
-    """A diagnosis on the chart that keeps this result's range open, and that a card can name."""
+    """A diagnosis on the chart that keeps this result's range open."""
     widened = (line for line in result.lines if line.low < line.high or result.lacking)
     gaps = (value.gap for line in widened for value in line.values if value.gap)
-    named = (gap for gap in gaps if gap.detail and gap.source.startswith("Condition/"))
+    named = (gap for gap in gaps if gap.undecided or gap.reason == UNCLASSIFIED)
     return next(named, None) if "diagnoses" in result.missing else None
 
 

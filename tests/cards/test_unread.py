@@ -160,7 +160,7 @@ def test_a_bare_category_says_what_it_may_mean():
 
 
 def test_an_unclassified_diagnosis_is_named_with_what_it_may_be():
-    detail = mortality_card({"text": "Disorder of kidney"}, 85)["detail"]
+    detail = mortality_card(concept("urn:local", "7", "Disorder of kidney"), 85)["detail"]
     assert re.search("a diagnosis “Disorder of kidney”.* which may be renal disease", detail)
 
 

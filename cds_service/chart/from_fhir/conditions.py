@@ -5,7 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from cds_service.chart.episodes import ACUTE
-from cds_service.chart.from_fhir.guesses import fits_its_system, written_names
+from cds_service.chart.from_fhir.guesses import coded_name, fits_its_system, written_names
 from cds_service.chart.from_fhir.memo import Memo
 from cds_service.chart.from_fhir.reader import MODIFIED, VOID, Reader, plain, texts
 from cds_service.chart.gaps import ANY_TIME
@@ -24,7 +24,6 @@ MOST_GUESSES = 500
 NO_PROBLEMS = "NO-KNOWN-PROBLEMS"
 """How the International Patient Summary says that a problem list is empty."""
 UNCLASSIFIED = "no table knows its code"
-_LONGEST_NAME = 80
 _EPISODES = ACUTE | {"pregnancy"}
 """The groups that count only for a time, and so need a date."""
 _NEED_EVIDENCE = _EPISODES | {"pregnancy_end", "postpartum", "hypercapnic_failure"}
@@ -99,7 +98,7 @@ def _open_question(
         reason or UNCLASSIFIED,
         min(groups) if len(groups) == 1 else None,
         dated[0] if dated else None,
-        _name_of(concept),
+        coded_name(concept),
         Gap(groups, *(dated or ANY_TIME)),
         undecided=known,
     )
@@ -113,14 +112,6 @@ def _what_is_undecided(reader: Reader, concept: Concept | None, groups: tuple[st
     if wording := next(filter(None, map(mappings.doubt_wording, doubted)), None):
         return wording
     return f"a broad code that may mean {alternatives(mappings.inputs[g] for g in groups)}"
-
-
-def _name_of(concept: Concept | None) -> str | None:
-    """A code's display comes before the free text, which can be a note about the patient."""
-    codings = (concept.coding if concept else None) or ()
-    names = [*(c.display for c in codings), concept and concept.text, *(c.code for c in codings)]
-    name = next(filter(None, names), None)
-    return name[:_LONGEST_NAME] if name else None
 
 
 def all_groups(reader: Reader) -> frozenset[str]:

@@ -27,6 +27,7 @@ _FORMS = {
     "rxnorm": re.compile(r"\d+"),
     "mdc": re.compile(r"\d+"),
 }
+_LONGEST_NAME = 80
 _BETWEEN_JOINED_WORDS = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
@@ -61,6 +62,16 @@ def written_names(concept: Concept | None) -> list[str]:
         for text in texts(concept)
         if any(map(str.isalpha, text)) and (text not in codes or text.isalpha())
     ]
+
+
+def coded_name(concept: Concept | None) -> str | None:
+    """What a card may call a diagnosis or a Procedure: a code's display, or else the code.
+
+    Never its `text`, which a clinician types and which can name the patient. Cards are stored.
+    """
+    codings = (concept.coding if concept else None) or ()
+    names = [*(coding.display for coding in codings), *(coding.code for coding in codings)]
+    return next((name[:_LONGEST_NAME] for name in names if name), None)
 
 
 def misfiled(reader: Reader, concept: Concept | None, *systems: str) -> list[Key]:

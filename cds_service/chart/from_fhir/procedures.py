@@ -4,7 +4,7 @@ from bisect import bisect_right
 from functools import cache, partial
 from math import inf, nextafter
 
-from cds_service.chart.from_fhir.guesses import is_nameless, misfiled, written_names
+from cds_service.chart.from_fhir.guesses import coded_name, is_nameless, misfiled, written_names
 from cds_service.chart.from_fhir.reader import Reader, hides_nothing, plain, texts
 from cds_service.chart.from_fhir.shapes import NOT_EXACT, UNMAPPED
 from cds_service.chart.from_fhir.treatments import is_running, when_given
@@ -142,7 +142,7 @@ def _doubt_oxygen_during(reader: Reader, procedures: list[Procedure]) -> None:
             end = min(end, nextafter(settled[later], -inf))
         until = _left_open_until(reader, start, end) if start > -inf else None
         gap = Gap(_FLOW, start, until or end, outlasts and not hints_at_breathing(names))
-        time, name = start if start > -inf else None, next(iter(names), None)
+        time, name = start if start > -inf else None, coded_name(procedure.code)
         reader.chart.rejected.append(
             Rejection(procedure.source, UNIDENTIFIED, "oxygen_flow", time, name, gap)
         )

@@ -487,3 +487,12 @@ def test_a_coronavirus_that_a_test_has_settled_is_not_named_on_another_card():
     sick = on_ward(*vitals(1, respiratory_rate=30), condition("B34.2", WHO, 0))
     assert "B34.2" in score(sick)["cards"][0]["detail"]
     assert "B34.2" not in score([*sick, covid_test(2, detected=False)])["cards"][0]["detail"]
+
+
+@pytest.mark.parametrize("coding", [None, concept(LOCAL, "7")["coding"]])
+def test_what_was_typed_about_the_patient_is_not_quoted(coding):
+    """Cards and rejected entries are stored in the audit record."""
+    typed = {"text": "Mw Janssen, geboren 1950, hartfalen"} | ({"coding": coding} if coding else {})
+    answer = score(with_covid(*vitals(1), done(typed), condition("") | {"code": typed}))
+    assert len(answer["rejected"]) == 2
+    assert "Janssen" not in str(answer)
