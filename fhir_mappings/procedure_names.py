@@ -28,6 +28,7 @@ _BREATHING = re.compile(
     r"|\batem|\badem|\b(o2|ett|peep|s?imv|ecls|hi ?flow?)\b|humidif|intubated|iron lung"
     r"|(pressure|life|lung|pulmonary) support|positive pressure|extracorporeal (lung|circulation)"
     r"|((?<!blood )pressure|volume|assist) control|helmet|wean"
+    r"|optiflow|airvo|vapotherm|bi ?level"
 )
 _ONLY_TRAINS_OR_WATCHES = re.compile(
     r"(ph|f)[iy]sio|exercis|oefening|gymnasti|training|saturat|sattigung|monitor|assess|swab|pack"
@@ -51,15 +52,16 @@ _OTHER_KINDS = {
     r"|evaluat|measur|observation|check|chart|culture|collection|sampl|(ecg|ekg|eeg|mri|ct)\b",
     "drugs and fluids": r"medic|drug|inject|antibio|antimicro|anticoag|analges|insulin|heparin"
     r"|steroid|(chemo|radio|immuno|photo|psycho|cryo)therap|radiation|hormon|vaccin|immuni|fluid"
-    r"|hydrat|\w*transfus|\w*pheresis|\w*filtration|epidural|pain|syringe|(crrt|cvvh\w*)\b",
+    r"|hydrat|\w*transfus|\w*pheresis|\w*filtration|epidural|pain|syringe|diure|antiemetic|(crrt|cvvh\w*)\b",
     "lines": r"\w*venous|arterial|(mid)?line\b|peripheral|port\b|gauge|saline|pac(ing|emaker)"
     r"|cath\b|lumen|sheath|chest tube",
     "food": r"diet|nutrit|\w*enteral|meal|fasting|(nil|nothing) by mouth|swallow|(npo|tpn|peg)\b",
     "nursing": r"nursing|bed ?(rest|bath)|bath|hygiene|toilet|turn|mattress|fall|restraint|sitter"
-    r"|isolation|precaution|compress|splint|cast\b|traction|brace|sling|collar|(ice|heat) pack",
+    r"|isolation|precaution|compress|splint|cast\b|traction|brace|sling|collar|(ice|heat) pack"
+    r"|pressure area|rounding",
     "talk and training": r"educat|teach|counsel|consult|referral|plan(s|ning)?\b|discharge|visit"
     r"|social|spiritual|cessation|rehab|exercis|(physical|occupational|speech|cognitive)"
-    r"|family|meeting|transfer",
+    r"|family|meeting|transfer|palliative|pastoral|interpreter|case manage",
     "other parts of the body": r"skin|ulcer|eye|ears?\b|dental|(mouth|oral) care|neuro|spin[ae]"
     r"|\w*gastr|abdom|bowel|rect(al|um)|enema|\w*continence|bladder|urin|renal|kidney|liver|bone"
     r"|joint|limb|(arm|hand|leg|hip|knee)s?\b|foot|blood|glucose|diabet|weight|\w*(natal|partum)",

@@ -26,15 +26,18 @@ something_else: [adjusted, air temp, airway, alarm, alarms, alert, ambient, ankl
 
 # A label that we cannot read may be any vital sign that its unit and number fit. So may one that has
 # only these words and plain ones. Some are other languages' abbreviations for one.
-of_any_vital: [arterial, blood, bp, fc, fr, frequency, o2, oxygen, pa, pad, pam, pas, pressure, rate, rr, sat,
-  saturation, ta, tension]
+of_any_vital: [abp, art, arterial, beat, beats, blood, bp, breath, breathing, breaths, cardiac, dia, fc, fever, fr,
+  frequency, heart, invasive, nbp, non, noninvasive, o2, oximeter, oximetry, oxygen, pa, pad, pam, pas, pressure, rate,
+  rr, sat, saturation, sys, ta, tension]
 
 # What else flowsheets and laboratories measure in a vital sign's unit, in words that no diagnosis has.
 other_measurements: [a1c, atypical, bands, baso, basophils, basos, be, bsa, carboxyhemoglobin, cbc, cd3, cd4,
   cd8, ci, co, co2, cohb, cpp, ef, eos, eosinophils, etco2, fev1, fvc, granulocytes, haematocrit, hb, hba1c,
   hct, hematocrit, hgb, iap, intake, lvef, macrophages, mchc, metamyelocytes, methb, methemoglobin, monocytes,
   monos, myelocytes, nrbc, paco2, pawp, pco2, pcwp, peep, percentile, pi, pip, po2, polys, ppv, promyelocytes,
-  pvc, pvi, rbc, rdw, retic, reticulocytes, scvo2, segs, svo2, svv, tsat]
+  pvc, pvi, rbc, rdw, retic, reticulocytes, scvo2, segs, svo2, svv, tsat,
+  apache, atc, baedp, cd34, dinner, ecmo, filter, lunch, lvad, nicom, paedp, peco2, picco, purge, snack, suction,
+  supper, vad]
 
 # Beside a known answer, these undo it or name another.
 negations: [discontinued, d, ex, heated, high, "no", non, not, "off", refused, removal, removed, standby,

@@ -107,8 +107,15 @@ class UnreadCheck(Check):
     def _unread_inputs(self, patient: Patient) -> Iterator[str]:
         """The inputs for which a reading came and could not be used."""
         snapshot, stay = patient.snapshot, patient.snapshot.stay
-        gaps = [(i, gap) for i in self._vital_signs if (gap := _last_is_unread(snapshot, i))]
+        # In intensive care a vital sign earns no card, so an unread one can hide none. A raised
+        # score does earn one there with COVID-19.
+        may_have_covid = "covid_19" in snapshot.episodes or snapshot.covid_unknown
+        monitored = stay.intensive_care and not may_have_covid
+        vital_signs = () if monitored else self._vital_signs
+        gaps = [(i, gap) for i in vital_signs if (gap := _last_is_unread(snapshot, i))]
         for check in self._checks:
+            if monitored and check.at_bedside:
+                continue
             if check is not self and check.applies_to(patient):
                 gaps += check.gaps(patient)
         # For someone who is not being seen now, an entry with no date is almost surely old.

@@ -11,7 +11,13 @@ from collections.abc import Callable, Collection
 from msgspec.structs import replace
 
 from cds_service.chart.from_fhir.reader import MAX_TEXT, Reader, texts
-from cds_service.chart.from_fhir.value_types import SUPPORT, Part, units_of
+from cds_service.chart.from_fhir.value_types import (
+    PRESSURE_PANEL,
+    SUPPORT,
+    Part,
+    two_pressures,
+    units_of,
+)
 from cds_service.chart.from_fhir.values import Measure, scale
 from cds_service.fhir.resources import Concept, Observation
 from fhir_mappings.codes import says_what_it_is
@@ -27,6 +33,7 @@ _FORMS = {
     "rxnorm": re.compile(r"\d+"),
     "mdc": re.compile(r"\d+"),
 }
+_LAST_DAY_OF_A_MONTH, _LAST_MONTH = 31, 12
 _LONGEST_NAME = 80
 _BETWEEN_JOINED_WORDS = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
@@ -102,17 +109,26 @@ def observed_inputs(
     return frozenset()
 
 
-def input_by_answer(reader: Reader, concept: Concept | None) -> str | None:
-    """The input that a row may be if it has one of that input's answers, though its name is none.
+def inputs_by_answer(reader: Reader, concept: Concept | None) -> tuple[str, ...]:
+    """The inputs that a row may be if its value is written as theirs are, though its name is none.
 
-    "BiPAP" under a name that we cannot read may be the oxygen device. "Detected" under any name
-    that mentions SARS-CoV-2 may be a test for it.
+    Under a name that we cannot read, "BiPAP" may be the oxygen device and "70/40" the blood
+    pressure. "Detected" under any name that mentions SARS-CoV-2 may be a test for it.
     """
     keys = reader.keys(concept)
     if may_name_a_covid_test(" ".join(texts(concept))):
         known = any(says_what_it_is(key) or reader.mappings.is_off(key) for key in keys)
-        return None if known else "sars_cov_2_test"
-    return SUPPORT if is_a_bare_local_code(reader, concept) else None
+        return () if known else ("sars_cov_2_test",)
+    return (SUPPORT, PRESSURE_PANEL) if is_a_bare_local_code(reader, concept) else ()
+
+
+def is_like_a_blood_pressure(part: Part) -> bool:
+    """True of "120/80", which has no unit to go by. False of a pain of 3/10, and of a date."""
+    try:
+        upper, lower = (float(each.value or 0) for each in two_pressures(part) or ())
+    except ValueError:
+        return False
+    return upper > max(lower, _LAST_DAY_OF_A_MONTH) and lower > _LAST_MONTH
 
 
 def fitting_its_number(reader: Reader, part: Part, inputs: frozenset[str]) -> frozenset[str]:

@@ -11,8 +11,9 @@ from cds_service.chart.from_fhir.guesses import (
     find_target,
     fitting_its_category,
     fitting_its_number,
-    input_by_answer,
+    inputs_by_answer,
     is_a_bare_local_code,
+    is_like_a_blood_pressure,
     observed_inputs,
     written_names,
 )
@@ -84,8 +85,8 @@ class Shapes:
         self.origins: defaultdict[str, list[Observation]] = defaultdict(list)
         self.target_of = partial(find_target, reader)
         self._guesses: dict[tuple[Concept | None, tuple[str, ...]], frozenset[str]] = {}
-        self._input_by_answer = Memo[Concept | None, str | None](
-            partial(reader.meaning, input_by_answer)
+        self._inputs_by_answer = Memo[Concept | None, tuple[str, ...]](
+            partial(reader.meaning, inputs_by_answer)
         )
         self._values: dict[Component, list[Found]] = {}
         self._guessed_values: dict[tuple[Component, str], list[Found]] = {}
@@ -266,7 +267,7 @@ class Shapes:
             if (inputs := self._guesses.get(named)) is None:
                 inputs = self._guesses[named] = self.reader.meaning(observed_inputs, *named)
             if not inputs and (answer := _answer_of(part)):
-                inputs = self._answered(part.code, answer)
+                inputs = self._answered(part, answer)
             return inputs and frozenset(i for i in inputs if _could_be(self.reader, part, i))
         if target.input.kind == "report" or (is_said_to_be_absent(part) and not has_value(part)):
             return frozenset()
@@ -275,10 +276,16 @@ class Shapes:
         stated = self.reader.mappings.stated_support(self.reader.codes(part.code))
         return frozenset({target.input.counts_as or target.input.id, *[SUPPORT] * bool(stated)})
 
-    def _answered(self, concept: Concept | None, answer: Concept) -> frozenset[str]:
-        reader, input_id = self.reader, self._input_by_answer[concept]
-        if input_id and reader.mappings.answer(input_id, reader.keys(answer)):
-            return frozenset({input_id})
+    def _answered(self, part: Part, answer: Concept) -> frozenset[str]:
+        """The input that its words suggest, where its name suggests none."""
+        reader = self.reader
+        for input_id in self._inputs_by_answer[part.code]:
+            if input_id == PRESSURE_PANEL:
+                fits = is_like_a_blood_pressure(part)
+            else:
+                fits = reader.mappings.answer(input_id, reader.keys(answer)) is not None
+            if fits:
+                return frozenset({input_id})
         return frozenset()
 
     def _is_panel(self, observation: Observation, target: Target) -> bool:

@@ -106,7 +106,9 @@ def as_sent(part: Part) -> str | None:
         return ("/" if part.valueRatio else " to ").join(figures)[:MAX_TEXT]
     if part.valueBoolean is not None:
         return "yes" if part.valueBoolean else "no"
-    return next(iter(texts(_words(part, None))), None)
+    text = next(iter(texts(_words(part, None))), None)
+    pressures = _TWO_PRESSURES.fullmatch(text or "")  # A note about the patient may follow them.
+    return f"{pressures[1]}/{pressures[2]}" if pressures else text
 
 
 def seconds_sampled(data: SampledData) -> float:

@@ -14,7 +14,9 @@ from fixtures.resources import (
     concept,
     condition,
     covid_test,
+    encounter,
     infusion,
+    patient,
     procedure,
     readings,
     when,
@@ -272,6 +274,7 @@ def test_other_procedures_leave_the_ward_quiet(resources):
         *("IV cannula", "20 gauge cannula", "Bed rest", "Falls prevention", "Contact isolation"),
         *("Blood transfusion", "Chemotherapy", "Antibiotic therapy", "Low salt diet", "Skin care"),
         *("Occupational therapy", "Discharge planning", "Laparoscopic cholecystectomy"),
+        *("Palliative care", "Case management", "Diuretic therapy", "Pressure area care"),
     ],
 )
 def test_running_ward_care_under_a_local_code_raises_no_card(name):
@@ -286,7 +289,7 @@ def test_running_ward_care_under_a_local_code_raises_no_card(name):
         *("Extracorporeal lung assist", "Pressure control", "Assist control", "Pulmonary support"),
         *("Oxygen with monitoring", "Mask O2 with saturation monitoring"),
         *("Helmet therapy", "Weaning", "Optiflow cannula", "Hood", "Bilevel", "T-piece trial"),
-        *("Jet therapy", "Negative pressure shell", "Treatment"),
+        *("Jet therapy", "Negative pressure shell", "Treatment", "Optiflow check"),
     ],
 )
 def test_running_help_to_breathe_is_not_taken_for_ward_care(name):
@@ -383,6 +386,10 @@ def named(name, value, unit, hour=3):
     return shaped("spo2", hour, code=concept(LOCAL, "7", name), valueQuantity=amount(value, unit))
 
 
+def in_words(name, value):
+    return shaped("spo2", code=concept(LOCAL, "7", name), valueString=value)
+
+
 @table(
     ("row", "input_id"),
     {
@@ -398,6 +405,11 @@ def named(name, value, unit, hour=3):
             "systolic_bp",
         ),
         "English that rules nothing out": (named("Saturation", 81, "%"), "spo2"),
+        "plain English for a pulse": (named("Heart beat", 150, "/min"), "heart_rate"),
+        "and for breathing": (named("Breaths", 35, "/min"), "respiratory_rate"),
+        "a monitor's abbreviation": (named("NBP", 70, "mmHg"), "systolic_bp"),
+        "a pressure as text": (in_words("血圧", "70/40"), "systolic_bp"),
+        "with its unit": (in_words("Tension artérielle", "70/40 mmHg"), "systolic_bp"),
         "only a text": (named("", 150, "/min") | {"code": {"text": "脈拍"}}, "heart_rate"),
         "only a code": (named("", 150, "/min") | {"code": concept(LOCAL, "NABIZ")}, "heart_rate"),
         "an oxygen device": (
@@ -416,6 +428,12 @@ def test_a_name_that_we_cannot_read_is_no_better_than_none(row, input_id):
     {
         "English": named("Ejection fraction", 35, "%"),
         "an English abbreviation": named("EtCO2", 38, "mmHg"),
+        "a pump's pressure": named("Purge Pressure", 90, "mmHg"),
+        "a meal": named("Lunch (%)", 50, "%"),
+        "pain out of ten": in_words("Schmerz", "3/10"),
+        "eyesight": in_words("Visus", "20/40"),
+        "a date": in_words("Dernière selle", "25/12"),
+        "weeks of pregnancy": in_words("Ciąża", "36/40"),
         "a pulse pressure": named("Pulse pressure", 40, "mmHg"),
         "a foreign name with one": named("Гематокрит (HCT)", 41, "%"),
         "no vital sign's unit": named("Гемоглобин", 120, "g/L"),
@@ -495,4 +513,28 @@ def test_what_was_typed_about_the_patient_is_not_quoted(coding):
     typed = {"text": "Mw Janssen, geboren 1950, hartfalen"} | ({"coding": coding} if coding else {})
     answer = score(with_covid(*vitals(1), done(typed), condition("") | {"code": typed}))
     assert len(answer["rejected"]) == 2
+    assert "Janssen" not in str(answer)
+
+
+@table(
+    ("others", "has_a_card"),
+    {
+        "the team has a monitor": ([], False),
+        "with COVID-19, a raised score would earn a card": ([covid_test()], True),
+        "an unread result could hide one too": (
+            [*readings(1, creatinine=1), *readings(3, creatinine="unreadable 5")],
+            True,
+        ),
+    },
+)
+def test_in_intensive_care_an_unread_vital_sign_earns_no_more_than_a_read_one(others, has_a_card):
+    unit = encounter(location=[{"location": {"display": "ICU"}}])
+    answer = score([patient(), unit, *vitals(1), named("Pneumatik", 60, "mmHg"), *others])
+    assert any("could not be read" in each["summary"] for each in answer["cards"]) == has_a_card
+    assert answer["scores"]["news2"]["tier"] is None
+
+
+def test_a_note_after_a_pressure_is_not_quoted():
+    answer = score(on_ward(*vitals(1), in_words("Notiz", "70/40 Frau Janssen blass")))
+    assert "“Notiz 70/40”" in answer["cards"][0]["detail"]
     assert "Janssen" not in str(answer)
