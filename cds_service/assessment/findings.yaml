@@ -156,9 +156,9 @@ findings:
     indicator: warning
     response: Ask the medical team to review these results now.
     source: >-
-      KDIGO 2012. A rise to 4 mg/dL is its stage 3. A doubling is its stage 2, for which NICE's
-      quality standard QS76 asks for review within 6 hours in hospital. Ours are the floor of 2
-      mg/dL, and 6 days in place of 7, so that no more results need be fetched.
+      KDIGO 2012. A rise to 4 mg/dL, or a tripling, is its stage 3. A doubling is its stage 2, for
+      which NICE's quality standard QS76 asks for review within 6 hours in hospital. Ours are the
+      floors of 2 and 1.2 mg/dL, and 6 days in place of 7, so that no more results need be fetched.
     when:
       kind: reading-rise
       input: creatinine
@@ -166,6 +166,19 @@ findings:
         - {to: 4, by: 0.3, hours: 48}
         - {to: 4, times: 1.5, hours: 144}
         - {to: 2, times: 2, hours: 144}
+        - {to: 1.2, times: 3, hours: 144}
+
+  very-low-platelets:
+    name: Very low platelets
+    indicator: warning
+    response: Ask the medical team to review these results now.
+    source: >-
+      The AABB's guideline (Kaufman 2015) takes this count as its threshold against spontaneous
+      bleeding. Making it a finding is ours, since a fall from 45 to 4 is only one point of SOFA.
+    when:
+      kind: reading
+      limits:
+        platelets: ["<=10"]
 
   low-spo2-at-triage:
     name: Low SpO2 at triage

@@ -40,7 +40,7 @@ def first_searches(
         length = ADMISSION_SCORES_SHOWN if window.take == "first" else (window.hours or 0) * HOUR
         for kind in {inputs[source].kind for source in sources(input_id)}:
             reach[kind] = max(reach[kind], length, policy.freshness(kind))
-    # A day more, so that a card can show what has gone stale.
+    # A day more, so that a card can show what has gone stale, or where yesterday's rise began.
     days = {kind: ceil(length / DAY) + 1 for kind, length in reach.items()}
     # A delivery is a Procedure, and counts for as long as the pregnancy that it ended would.
     pregnancy = max((w.hours or 0 for i, w in always if i == "delivery_date"), default=0)

@@ -255,6 +255,9 @@ def test_organ_failure(rows, case, found):
         "doubled, a little each day": ({1: 1.2, 40: 1.6, 80: 2.0, 120: 2.4}, {}, True),
         "not quite doubled": ({1: 1.2, 30: 2.3}, {}, False),
         "doubled, but normal": ({1: 0.3, 30: 0.6}, {}, False),
+        "tripled, from little muscle": ({1: 0.5, 30: 1.5}, {}, True),
+        "not quite tripled": ({1: 0.5, 30: 1.4}, {}, False),
+        "tripled, but normal": ({1: 0.3, 30: 1.1}, {}, False),
         "high and steady": ({1: 6, 30: 6.1}, {}, False),
         "falling": ({1: 9, 30: 5}, {}, False),
         "on dialysis": ({1: 3.6, 30: 9}, {"diagnoses": {"Z99.2": -400}}, False),
@@ -264,6 +267,26 @@ def test_kidney_injury(creatinines, case, found):
     rows = {hour: {"creatinine": value} for hour, value in creatinines.items()}
     answer = stay(rows, max(rows), **case)
     assert [each["id"] for each in answer["findings"]] == ["kidney-injury"] * found
+    assert urgency(answer) == ("warning" if found else None)
+
+
+def test_a_slow_rise_is_still_shown_the_day_after_it_was_measured():
+    rows = {1: {"creatinine": 2.2}, 144: {"creatinine": 4.8}}
+    assert findings(stay(rows, 144 + 24)) == {"kidney-injury": "warning"}
+
+
+@table(
+    ("counts", "found"),
+    {
+        "a fall of one SOFA point": ({1: 45, 30: 4}, True),
+        "with no earlier count": ({30: 10}, True),
+        "just above the limit": ({1: 45, 30: 11}, False),
+        "since transfused": ({1: 6, 30: 28}, False),
+    },
+)
+def test_very_low_platelets(counts, found):
+    answer = stay({hour: {"platelets": count} for hour, count in counts.items()}, 31)
+    assert list(findings(answer)) == ["very-low-platelets"] * found
     assert urgency(answer) == ("warning" if found else None)
 
 

@@ -79,7 +79,7 @@ def test_without_covid_19(charted, indicator):
 
 
 def test_sofa_raises_no_card():
-    assert shown(on_ward(*vitals(1), *labs(1, creatinine=6, bilirubin=14, platelets=10))) == {}
+    assert shown(on_ward(*vitals(1), *labs(1, creatinine=6, bilirubin=14, platelets=15))) == {}
 
 
 def test_an_empty_chart_raises_no_card():

@@ -11,7 +11,7 @@ from cds_service.assessment.model import Finding, Sign
 from cds_service.assessment.rules import BadRule, FindingRule, ReadingRise, Rise
 from cds_service.chart import lookup
 from cds_service.chart.derived import series
-from cds_service.chart.model import HOUR, Inputs, Reading, Rejection
+from cds_service.chart.model import DAY, HOUR, Inputs, Reading, Rejection
 from cds_service.chart.snapshot import Snapshot
 from cds_service.chart.value import Window
 
@@ -22,8 +22,8 @@ DECIMALS = 2
 class ReadingRiseCheck(Check):
     """The newest reading is compared with the lowest of the hours before it.
 
-    No reading counts that is older, now, than the rule's longest `hours`. So the searches need
-    reach back only that far, and a rise stops being news once its starting point is that old.
+    Searches reach back a day beyond the rule's longest `hours`, and no older reading counts. So a
+    rise is shown for at least a day, even if it began at the very start of those hours.
     """
 
     def __init__(self, finding_id: str, rule: FindingRule, when: ReadingRise, inputs: Inputs):
@@ -45,7 +45,7 @@ class ReadingRiseCheck(Check):
         if newest is None:
             return None
         for rise in self._rises:
-            since = max(newest.time - rise.hours * HOUR, snapshot.at - self._hours * HOUR)
+            since = max(newest.time - rise.hours * HOUR, snapshot.at - self._hours * HOUR - DAY)
             earlier = series(snapshot, self._input, since, newest.time - 1)
             lowest = min(reversed(earlier), key=lambda reading: reading.high, default=None)
             if lowest and _has_risen(rise, lowest.high, newest.low):
