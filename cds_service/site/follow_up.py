@@ -12,7 +12,7 @@ from math import ceil, floor, inf
 
 from msgspec.structs import replace
 
-from cds_service.assessment.model import Assessment, Finding
+from cds_service.assessment.model import Alert, Assessment, Finding
 from cds_service.assessment.rules import URGENCY
 from cds_service.chart.episodes import LOOK_BACK
 from cds_service.chart.model import DAY, Chart
@@ -130,8 +130,10 @@ class FollowUp:
         found = [s for day in sorted(days) for s in self._of_part("bedside", day, day - 1)]
 
         unseen = {each for group, age in ages.items() if age > self._reached for each in group}
-        if self.assessment.alerts or self._every_score:  # These can only quieten a card.
-            unseen.update(HOLD_FOR_THE_STAY)
+        if self._every_score or not all(map(_says_only_unread, self.assessment.alerts)):
+            unseen.update(HOLD_FOR_THE_STAY)  # These can quieten a card.
+        elif (support := self.assessment.oxygen.support) and support.high > 0:
+            unseen.add("spo2_scale")  # On oxygen, a high SpO2 scores only on scale 2.
         # A long-term ventilator's usual setting is the one with which the stay began.
         if "long-term-ventilator" in context or any(map(_began_unseen, self.assessment.findings)):
             unseen.update(SOURCES)
@@ -167,6 +169,12 @@ class FollowUp:
             for search in self._service.searches
             if search.part in parts and search.days is not None and days > search.days
         ]
+
+
+def _says_only_unread(alert: Alert) -> bool:
+    """Any chart has such a card while a search lags. To fetch more for its sake could run out of
+    time, and so keep that card."""
+    return alert.finding_leads and all(finding.kind == "unread" for finding in alert.findings)
 
 
 def _began_unseen(finding: Finding) -> bool:

@@ -195,3 +195,14 @@ def test_so_does_one_at_a_site_that_does_not_grant_procedures(server, status):
         )
         assert answer_to(hook(server=SERVER), app) == {"cards": []}
     assert len(server.requests + server.undated_requests) == 8
+
+
+@pytest.mark.parametrize("ehr", ["generic", "oracle", "epic"])
+def test_an_spo2_scale_from_early_in_the_stay_can_raise_a_card(server, ehr):
+    """By hand: oxygen scores 2, and an SpO2 of 98% on it scores 0 on scale 1 and 3 on scale 2."""
+    on_oxygen = vitals(NOW - 1, spo2=98, oxygen_flow=2)
+    chosen = observation("spo2", 0, NOW - 20 * DAY, code=concept(SNOMED, "1104321000000108"))
+    chosen |= {"valueQuantity": {"value": 0}}
+    assert indicators(fetched(server, long_stay(*on_oxygen), ehr)) == []
+    assert indicators(answer_to(hook(prefetch_for(long_stay(chosen, *on_oxygen))), app_for(ehr)))
+    assert indicators(fetched(server, long_stay(chosen, *on_oxygen), ehr)) == ["warning"]

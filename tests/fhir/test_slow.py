@@ -48,6 +48,22 @@ def test_a_sweep_that_is_only_slow_still_counts(server):
     assert "not read" not in words(answer_to(hook(server=SERVER), app_for(seconds=1)))
 
 
+def test_a_search_that_lags_starts_no_other_that_could_card_a_well_patient(server):
+    """While the second page lags, earlier readings are unread, and the chart has a card."""
+    rounds = [each for hour in range(NOW - 40, NOW, 4) for each in vitals(hour)]
+    serve(server, long_stay(*rounds), sweeps=False, page_size=50)
+    answer = server.answer
+
+    async def slowly(request):
+        asked = request.url.params
+        is_earlier = any(date.startswith("le") for date in asked.get_list("date"))
+        await asyncio.sleep(30 if is_earlier else 0.8 if "_offset" in asked else 0)
+        return answer(request)
+
+    server.answer = slowly
+    assert indicators(answer_to(hook(server=SERVER), app_for(seconds=2))) == []
+
+
 def monitored(*others, days=1):
     """A pulse every five minutes, beside the nurses' own rounds. Pages here hold 12."""
     pulses = [observation("heart_rate", 72, NOW - n / 12) for n in range(24 * 12, -1, -1)]
