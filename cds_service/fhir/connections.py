@@ -67,6 +67,7 @@ class Habits:
     """What a worker has learnt of how one server searches."""
 
     _refused_at: dict[str, float] = field(default_factory=dict)
+    _worked_at: dict[str, float] = field(default_factory=dict)
 
     def refused(self, form: str) -> bool:
         """Whether it lately refused this form of search, or was too slow over it."""
@@ -75,9 +76,18 @@ class Habits:
     def note_refused(self, form: str) -> None:
         self._refused_at[form] = time.monotonic()
 
+    def note_worked(self, form: str) -> None:
+        self._worked_at[form] = time.monotonic()
+
+    def note_failed(self, form: str) -> None:
+        """It hung or broke. That is a refusal unless it has lately worked, since one slow answer
+        must not cost every later patient the best form."""
+        if time.monotonic() - self._worked_at.get(form, -inf) >= REMEMBER_REFUSAL:
+            self.note_refused(form)
+
     def for_one_call(self) -> "Habits":
         """What this copy notes as refused holds for other calls only after `learn_from`."""
-        return Habits(dict(self._refused_at))
+        return Habits(dict(self._refused_at), self._worked_at)
 
     def learn_from(self, call: "Habits") -> None:
         for form, at in call._refused_at.items():

@@ -57,8 +57,6 @@ _LASTING = ("body", "test")
 _DATES_VITAL_SIGNS: tuple[Ehr, ...] = ("epic", "oracle")
 """They follow US Core, whose profile for vital signs requires the time of measurement."""
 _ANY_DATE = "ge1900-01-01T00:00:00Z"
-_ROUND_TOTAL = 500
-"""A total that is a multiple of this may be only where the server stops counting."""
 _REFUSED = (400, 403, 405, 422, 501)
 _TOO_LATE_TO_SAVE = 0.2
 """Seconds before the deadline, after which giving up early gains nothing."""
@@ -116,20 +114,22 @@ class Undated:
                 continue
             try:
                 await self._search(form, dated, whose, seconds)
+                habits.note_worked(name)
                 failure = None
                 break
             except TimeoutError:
                 failure = TOO_SLOW
                 if form not in _SHORTCUTS:  # It may be only this patient's history that is slow.
                     break
-                habits.note_refused(name)
+                habits.note_failed(name)
             except FetchFailed as error:
                 failure = str(error)
-                # Some servers answer 500 to a modifier that they do not know.
-                if error.status in _REFUSED or (form, error.status) == ("missing", 500):
+                if error.status in _REFUSED:
                     habits.note_refused(name)
                 elif form != "missing":  # The other forms are plain, and would fail alike.
                     break
+                elif error.status == 500:  # Some servers answer so to an unknown modifier.
+                    habits.note_failed(name)
         self._failures[resource, whose] = failure
 
     async def _unless_it_hangs(self, search: Awaitable[bytes]) -> bytes:
@@ -182,7 +182,26 @@ class Undated:
             if await self._all_are_dated(page, dated, parameters, self._at_most(seconds)):
                 return
             stop = clock() + self._at_most(stop - began)  # Counting takes no time from reading.
-        await self._read_to_the_end(page, dated, stop)
+        if resource == "Observation" and pager.ehr in _DATES_VITAL_SIGNS and has_more(page):
+            labs = asyncio.create_task(self._read_labs(dated, parameters, stop))
+            try:
+                await self._read_to_the_end(page, dated, stop)
+            except FetchFailed:
+                await labs
+                raise
+            finally:
+                labs.cancel()
+        else:
+            await self._read_to_the_end(page, dated, stop)
+
+    async def _read_labs(self, dated: Search, parameters: dict[str, Any], stop: float) -> None:
+        """Vital signs can fill every page that there is time for, and it is a lab result that these
+        EHRs may leave undated. A failure is no gap, since the whole search decides that."""
+        with suppress(FetchFailed, TimeoutError):
+            async with asyncio.timeout_at(stop):
+                body = await self._pager.ask("Observation", parameters | {"category": "laboratory"})
+            page, _ = await self._read(body, dated)
+            await self._read_to_the_end(page, dated, stop)
 
     def _at_most(self, seconds: float) -> float:
         return min(seconds, MOST_OF_THE_REST * self._pager.client.seconds_left)
@@ -198,7 +217,7 @@ class Undated:
     async def _all_are_dated(
         self, first: Page, dated: Search, parameters: dict[str, Any], seconds: float
     ) -> bool:
-        """Whether the search has as many matches with a date as it has in all. False if unknown."""
+        """Whether every match that has not been read has a date. False if unknown."""
         pager = self._pager
         counted = parameters | {"_count": "1"}
         if first.total <= first.entries:
@@ -210,11 +229,25 @@ class Undated:
                 return 0 if page.failure(dated.part) else page.total
             return 0
 
+        async def social_history() -> int:
+            """Reads it, and counts what has no date. An EHR that dates all else may give a smoking
+            status only `issued`, and that must not leave the whole history in doubt."""
+            if dated.resource != "Observation" or "category" in parameters:
+                return 0
+            with suppress(FetchFailed):
+                body = await pager.ask("Observation", parameters | {"category": "social-history"})
+                found = (await self._read(body, dated))[0].record.of(Observation)
+                return len({each.id for each in found if _states_no_time(each)})
+            return 0
+
         with_date = counted | {PARTS[dated.part].date_parameter: _ANY_DATE}
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                in_all, in_dated = await asyncio.gather(total(counted), total(with_date))
-                return first.entries < in_all == in_dated and in_all % _ROUND_TOTAL != 0
+                in_all, in_dated, read = await asyncio.gather(
+                    total(counted), total(with_date), social_history()
+                )
+                is_whole = in_dated > first.entries and not _may_be_a_limit(in_all)
+                return is_whole and in_all - in_dated in (0, read)
         return False
 
     async def _read_to_the_end(self, page: Page, dated: Search, stop: float) -> None:
@@ -276,6 +309,21 @@ class Undated:
                 codes = {each.code for each in observations if _issued(each) >= since}
                 if any(names_of(code) & search.known for code in codes):
                     yield search.part
+
+
+def _may_be_a_limit(total: int) -> bool:
+    """A round total may be only where the server stops counting."""
+    return total % (50 if total < 500 else 500) == 0
+
+
+def _states_no_time(observation: Observation) -> bool:
+    """In any form, so that no server can have counted it as dated by its `effective[x]`."""
+    return not (
+        observation.effectiveDateTime
+        or observation.effectivePeriod
+        or observation.effectiveInstant
+        or observation.effectiveTiming
+    )
 
 
 def _issued(observation: Observation) -> float:

@@ -8,7 +8,10 @@ import pytest
 from cds_service.fhir.undated import Undated
 from cds_service.hooks.app import create_app
 from fixtures.resources import (
+    HL7,
+    LOINC,
     chest_xray,
+    concept,
     covid_test,
     encounter,
     infusion,
@@ -152,14 +155,59 @@ def test_and_that_it_is_not(server, when, page_size, expected):
 
 
 @pytest.mark.parametrize(
-    "total",
-    [lambda _, matches: min(matches, 500), lambda _, matches: min(matches, TOO_SMALL)],
-    ids=["stops at 500", "counts one page"],
+    "most",
+    [100, 250, 500, TOO_SMALL],
 )
-def test_a_total_that_is_not_the_whole_count_shows_nothing(server, total):
+def test_a_total_that_is_not_the_whole_count_shows_nothing(server, most):
+    def total(_, matches):
+        return min(matches, most)
+
     older = [observation("heart_rate", 70, NOW - day * DAY) for day in range(600, 400, -1)]
     answer = fetched(server, [*older, *YEARS, *SHOCKED], **NO_SHORTCUTS, total=total)
     assert indicators(answer) == ["info"]
+
+
+def smoking_status(**fields):
+    category = [concept(f"{HL7}/observation-category", "social-history")]
+    status = observation("heart_rate", 0, 0, code=concept(LOINC, "72166-2"), category=category)
+    return undated(status) | {"valueQuantity": None, "valueString": "Never smoked"} | fields
+
+
+@pytest.mark.parametrize("when", TOTALS)
+def test_an_undated_smoking_status_leaves_nothing_else_in_doubt(server, when):
+    habits = NO_SHORTCUTS | {"total": TOTALS[when]}
+    chart = [*YEARS, smoking_status(), *WARD]
+    assert indicators(fetched(server, chart, **habits)) == []
+    pulse = undated(observation("heart_rate", 170, 3))
+    assert indicators(fetched(server, [*chart, pulse], **habits)) == ["info"]
+
+
+def test_one_that_the_server_may_count_as_dated_does_not_stand_for_an_undated_pulse(server):
+    timed = smoking_status(effectiveInstant="2020-01-01T00:00:00Z")
+
+    def total(asked, matches):
+        return 392 if asked.get("date", "").startswith("ge1900") else min(matches, 393)
+
+    chart = [*YEARS, timed, *WARD, undated(observation("heart_rate", 170, 3))]
+    assert indicators(fetched(server, chart, **NO_SHORTCUTS, total=total)) == ["info"]
+
+
+@pytest.mark.parametrize("ehr", ["epic", "oracle"])
+def test_years_of_vital_signs_do_not_hide_an_undated_lab_result(server, ehr):
+    chart = [*YEARS, *WARD, *labs(-30), *map(undated, labs(2, creatinine=4.4))]
+    assert indicators(fetched(server, chart, ehr, **NO_SHORTCUTS)) == ["warning"]
+
+
+@pytest.mark.parametrize("fault", [lambda _: asyncio.sleep(30), replying(500)])
+def test_one_failure_of_a_form_that_works_costs_the_next_patient_nothing(server, fault):
+    app = app_for(seconds=1)
+    for chart, fails in [(WARD, False), (WARD, True), ([*YEARS, *WARD], False)]:
+        serve(server, chart, page_size=TOO_SMALL)
+        if fails:
+            server.instead[UNDATED] = lambda request: (
+                fault if "date:missing" in request.url.params else server.answer
+            )(request)
+        assert indicators(answer_to(hook(server=SERVER), app)) == []
 
 
 def test_unless_some_of_those_that_were_read_had_no_date(server):
@@ -201,7 +249,8 @@ def test_a_slow_history_is_given_up_well_before_the_deadline(server, monkeypatch
     app = app_for("epic", seconds=1)
     answer = answer_to(hook(server=SERVER), app)
     assert left
-    assert len(server.undated_requests) <= pages
+    categories = [request.url.params["category"] for request in server.undated_requests]
+    assert len([each for each in categories if each != "laboratory"]) <= pages
     assert "results with no date: the FHIR server did not answer in time" in words(answer)
     assert not any(app.state.connections.servers[SERVER].unread.values())
 
