@@ -71,17 +71,18 @@ class Store:
     async def claim_token(self, token: str, expires: float) -> bool:
         """Marks a token as used, and returns False if it was used before.
 
-        This machine's own file is asked first. Only PostgreSQL knows of other machines. Raises
-        StoreDown if some worker that we could not ask may have seen the token.
+        This machine's own file is asked first. The database is asked if that fails, or if it is
+        PostgreSQL, which knows of other machines. Raises StoreDown if some worker that we could
+        not ask may have seen the token.
         """
         is_first_here = await self._tokens.claim(token, expires)
-        if is_first_here is False:
-            return False
-        if self._engine.name != "sqlite":
-            return await self.run(partial(writes.claim_token, token=token, expires=expires))
-        if is_first_here is None:
+        only_here = self._engine.name == "sqlite"
+        if is_first_here is False or (is_first_here and only_here):
+            return is_first_here
+        is_first = await self.run(partial(writes.claim_token, token=token, expires=expires))
+        if is_first and only_here:  # The file alone holds the tokens from before it failed.
             raise StoreDown
-        return True
+        return is_first
 
     async def record(self, audited: writes.Audited) -> list[writes.State]:
         """What becomes of each card. Raises StoreDown only if the record could not even wait."""

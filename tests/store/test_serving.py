@@ -281,10 +281,11 @@ def test_a_token_file_that_fails_refuses_no_honest_call_and_recovers(tmp_path):
         with closing(sqlite3.connect(file)) as connection:
             return connection.execute("SELECT count(*) FROM tokens").fetchone()[0]
 
-    with running(COMMAND, "serve", env=env) as server:
+    with running(COMMAND, "serve", env=env) as server, running(COMMAND, "serve", env=env) as other:
         with outage("locked", None, file):
             headers = bearer(token(SERVICE))
             assert [ask(server, SERVICE, request(), headers)[0] for _ in range(2)] == [200, 401]
+            assert ask(other, SERVICE, request(), headers)[0] == 401
             assert "cds_replay_unchecked_total 1.0" in ask(server, "/metrics")[1]
         until(is_written_again)
 
