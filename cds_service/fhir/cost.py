@@ -13,16 +13,20 @@ TEXT_FACTOR = 100
 """How many times longer a byte takes when it is read as words, or is one of many tiny parts."""
 USUAL_ENTRY = 4000
 """Bytes. Whatever makes entries longer than this, such as thousands of components, may be slow."""
+MOST_CODINGS = 32
+"""Of one Condition or Procedure. The judging of one code cannot be interrupted."""
 
 
 def scoring_cost(record: Record) -> int:
     """As the number of bytes of vital signs that would take as long."""
     if record.size >= HUGE:
         return record.size
-    named = len(record.of(Condition)) + len(record.of(Procedure))
-    usual = record.size + ENTRY_BYTES * record.entries + CONDITION_BYTES * named
+    named: list[Condition | Procedure] = [*record.of(Condition), *record.of(Procedure)]
+    usual = record.size + ENTRY_BYTES * record.entries + CONDITION_BYTES * len(named)
     if usual >= LARGE:
         return usual
+    if any(len(each.code.coding or ()) > MOST_CODINGS for each in named if each.code):
+        return LARGE
     unusual = max(record.size - USUAL_ENTRY * (record.entries + 1), 0) + _report_text(record)
     return min(usual + TEXT_FACTOR * unusual, LARGE)
 

@@ -74,8 +74,9 @@ def threads_that_read(monkeypatch, resources):
         [condition(f"{n}") for n in range(500)],
         [chest_xray("No opacity. " * 1000, hour) for hour in (1, 2)],
         [observation("spo2", 97, component=[{"code": {"text": f"{n}"}} for n in range(10_000)])],
+        [condition("1") | {"code": {"coding": [{"display": f"Name {n}"} for n in range(300)]}}],
     ],
-    ids=["Conditions", "long reports", "components"],
+    ids=["Conditions", "long reports", "components", "codings"],
 )
 def test_a_small_chart_that_looks_slow_is_scored_off_the_event_loop(monkeypatch, slow):
     threads, _ = threads_that_read(monkeypatch, [*rising_oxygen(), *slow])
