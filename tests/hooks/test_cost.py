@@ -6,9 +6,11 @@ import threading
 
 import pytest
 
+from cds_service.chart.from_fhir.reader import texts
 from cds_service.fhir import decode, large
 from cds_service.fhir.decode import Page
 from cds_service.fhir.record import Record
+from cds_service.fhir.resources import Coding, Concept
 from cds_service.hooks.app import _warm_up
 from cds_service.site.site import Site
 from fhir_mappings import illnesses
@@ -137,3 +139,8 @@ def test_a_worker_compiles_the_patterns_for_diagnoses_before_its_first_call():
     illnesses.illness_named("Previous myocardial infarction")
     illnesses.foreign_illness_named("Longontsteking")
     assert illnesses._families.cache_info().misses == compiled
+
+
+def test_one_code_with_thousands_of_names_is_judged_by_the_first_few():
+    names = Concept(tuple(Coding(display=f"Name {number}") for number in range(5000)), "Sepsis")
+    assert texts(names) == ["Sepsis", *(f"Name {number}" for number in range(31))]

@@ -34,6 +34,8 @@ NO_TIME = "no usable time"
 ANYONE = "*"
 """As a chart's patient id, for reading many patients' resources at once."""
 MAX_TEXT = 200
+MAX_NAMES = 32
+"""Of one concept. Each can take a millisecond to judge, and that work cannot be interrupted."""
 DATE_LENGTH = len("2020-03-01")
 _OTHER_SUBJECTS = ("Group/", "Device/", "Location/")
 MOST_REMEMBERED = 25_000
@@ -218,4 +220,4 @@ def texts(concept: Concept | None) -> list[str]:
     if concept is None:
         return []
     found = [concept.text, *(coding.display for coding in concept.coding or ())]
-    return [text[:MAX_TEXT] for text in found if text]
+    return [text[:MAX_TEXT] for text in found if text][:MAX_NAMES]
