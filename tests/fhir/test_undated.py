@@ -105,6 +105,8 @@ def test_but_a_score_that_reads_lab_results_does_not(server, ehr):
         ([*WARD[:2], *vitals(-14), *map(undated, vitals(3, (62, 34)))], ["info"], ["info"]),
         ([*WARD[:2], *map(undated, vitals(3))], ["info"], ["info"]),
         ([patient(), *vitals(1)], [], []),
+        ([patient(), encounter("EMER", NOW - 0.9)], ["info"], []),
+        ([patient(), encounter("EMER", NOW - 1.1)], ["info"], ["info"]),
     ],
     ids=[
         "well",
@@ -112,6 +114,8 @@ def test_but_a_score_that_reads_lab_results_does_not(server, ehr):
         "dated ones are stale",
         "none is dated",
         "at home",
+        "waiting for triage",
+        "waiting for over an hour",
     ],
 )
 def test_an_inpatient_whose_vital_signs_may_be_unread_gets_a_card(server, chart, generic, vendor):

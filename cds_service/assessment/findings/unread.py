@@ -17,7 +17,7 @@ from cds_service.chart.entries import ENTERED, ENTERED_NAME
 from cds_service.chart.episodes import ACUTE
 from cds_service.chart.inputs.gcs import PARTS as GCS_PARTS
 from cds_service.chart.inputs.mentation import MENTATION, SCALES
-from cds_service.chart.model import Inputs, Rejection
+from cds_service.chart.model import HOUR, Inputs, Rejection
 from cds_service.chart.phrases import listing
 from cds_service.chart.snapshot import Snapshot
 from cds_service.chart.sources import ask_for, replaced_by
@@ -35,6 +35,8 @@ _STATUSES = {
 _NAMED_AS = dict.fromkeys((*SCALES, *GCS_PARTS), MENTATION.id) | {"oxygen_flow": "oxygen_support"}
 _HYPERCAPNIA = frozenset({"hypercapnic_failure"})
 MOST_NAMED = 4
+FIRST_ROUND_WITHIN = HOUR
+"""Of arrival. Until then, having no vital signs is no sign that some went unread. It is ours."""
 ONLY_COVID = f"{_STATUSES['covid_19']} could not be read"
 """Unread COVID-19 status may mean that more scores apply. It withholds no other score's tier."""
 
@@ -90,9 +92,13 @@ class UnreadCheck(Check):
         return any(lookup.values(snapshot, each, NEWEST)[0].reading for each in self._vital_signs)
 
     def _undated_may_be_vital_signs(self, snapshot: Snapshot) -> bool:
-        """An EHR that should date every vital sign is taken to do so only if a fresh one came."""
-        gaps = snapshot.chart.gaps
-        return "undated" in gaps or ("undated_lab" in gaps and not self._has_vital_signs(snapshot))
+        """An EHR that should date every vital sign is taken to do so, unless one is due and no
+        fresh one came."""
+        gaps, arrival = snapshot.chart.gaps, snapshot.stay.arrival
+        if "undated_lab" not in gaps:
+            return "undated" in gaps
+        just_arrived = arrival is not None and snapshot.at - arrival < FIRST_ROUND_WITHIN
+        return not (just_arrived or self._has_vital_signs(snapshot))
 
     def _may_have_an_answer(self, snapshot: Snapshot) -> bool:
         """Whether the chart lacks a vital sign, so that a clinician may have entered it since."""
