@@ -92,7 +92,7 @@ def test_a_record_with_no_usable_reading_opens_inside_its_stay_and_says_why(page
 def test_an_export_is_dropped_whole_and_each_patient_has_only_their_own_rows(page):
     other = {"subject": {"reference": "Patient/q"}}
     theirs = [fhir.observation("heart_rate", 900, **other) for _ in range(250)]
-    theirs.append(fhir.observation("spo2", 1, code=fhir.concept("urn:ward", "Q"), **other))
+    theirs.append(fhir.observation("spo2", 81, code=fhir.concept("urn:ward", "Q"), **other))
     patient, *story = rising_oxygen()
     page.goto("/?patient=well")
     drop(

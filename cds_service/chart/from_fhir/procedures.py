@@ -190,14 +190,14 @@ def _support(
     devices: tuple[Concept, ...] | None,
     category: Concept | None,
 ) -> tuple[str, str | None] | None:
-    """The answer and its words. Of the code and the devices used, the highest support counts.
+    """The answer and its name. Of the code and the devices used, the highest support counts.
 
     German records give every kind of ventilation one category, so that counts only alone.
     """
     bounds = reader.mappings.inputs[SUPPORT].bounds
     for concepts in ((code, *(devices or ())), (category,)):
         found = [
-            (answer, next(iter(texts(concept)), None))
+            (answer, coded_name(concept) or answer)
             for concept in concepts
             if (answer := named_support(reader, concept))
         ]

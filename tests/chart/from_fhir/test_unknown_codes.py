@@ -538,3 +538,9 @@ def test_a_note_after_a_pressure_is_not_quoted():
     answer = score(on_ward(*vitals(1), in_words("Notiz", "70/40 Frau Janssen blass")))
     assert "“Notiz 70/40”" in answer["cards"][0]["detail"]
     assert "Janssen" not in str(answer)
+
+
+def test_nor_is_it_kept_as_the_name_of_known_ventilation():
+    code = concept(SNOMED, "40617009") | {"text": "Mw Janssen, geboren 1950, beademd"}
+    [ventilation] = chart_of(on_ward(procedure("40617009", 1, 3) | {"code": code})).procedures
+    assert ventilation.label == "40617009"
