@@ -22,9 +22,8 @@ def writing(path: Path, force: bool = False, private: bool = False) -> Iterator[
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.unlink(missing_ok=True)  # One left by a killed run would keep its permissions.
-        umask = (
-            os.umask(0o077) if private else None
-        )  # Some writers replace the file they are given.
+        # Setting the draft's mode would not do, as some writers replace the file they are given.
+        umask = os.umask(0o077) if private else None
         try:
             yield draft
             draft.replace(path)
