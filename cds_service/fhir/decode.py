@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from cds_service.fhir.errors import TooLarge
-from cds_service.fhir.large import give_way
+from cds_service.fhir.large import give_way, paced
 from cds_service.fhir.notices import ERROR, failure_in, is_refusal
 from cds_service.fhir.parts import WITHHELD
 from cds_service.fhir.record import Malformed, Record
@@ -222,7 +222,7 @@ class Page(Struct):
     def _each_entry(self, bundle: _LooseBundle, depth: int) -> Bundle:
         self._check(depth, self._waiting + len(bundle.entry or ()))
         self._waiting += len(bundle.entry or ())
-        entries = [self._decode_entry(entry, depth + 1) for entry in bundle.entry or ()]
+        entries = [self._decode_entry(each, depth + 1) for each in paced(bundle.entry or ())]
         total = bundle.total if isinstance(bundle.total, int) else None
         return Bundle(link=bundle.link, entry=entries, total=total)
 

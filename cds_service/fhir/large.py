@@ -8,7 +8,7 @@ looked small but proves slow.
 import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from math import inf
@@ -18,6 +18,8 @@ LARGE = 2**21
 """Bytes of JSON. This much takes about 15 ms to decode and score."""
 HUGE = 2**22
 PAUSE_SECONDS = 0.02
+MOST_UNPACED, BATCH = 12_000, 3000
+"""Entries. A batch takes about 4 ms to decode, and as long to read."""
 LONGEST_ON_LOOP = 0.02
 """Seconds."""
 ENTRY_BYTES, CONDITION_BYTES = 500, 5000
@@ -42,8 +44,27 @@ def give_way(size: int) -> None:
     No other thread runs during one call into msgspec, and a small call needs many turns. Without
     a pause it would wait out several such calls in a row. `benchmarks.load` shows the delay.
     """
-    if size > 2 * HUGE and threading.current_thread().name.startswith("huge-chart"):
-        time.sleep(PAUSE_SECONDS)
+    if size > 2 * HUGE:
+        _pause(PAUSE_SECONDS)
+
+
+def paced(many: Sequence[T]) -> Iterable[T]:
+    """The same items, with pauses between batches if there are tens of thousands.
+
+    Python shares its time evenly between two threads, and a busy event loop needs more than half.
+    """
+    return many if len(many) <= MOST_UNPACED else _in_batches(many)
+
+
+def _in_batches(many: Sequence[T]) -> Iterator[T]:
+    for start in range(0, len(many), BATCH):
+        _pause(PAUSE_SECONDS / 2)
+        yield from many[start : start + BATCH]
+
+
+def _pause(seconds: float) -> None:
+    if threading.current_thread().name.startswith("huge-chart"):
+        time.sleep(seconds)
 
 
 class _TooSlowForTheLoop(BaseException):

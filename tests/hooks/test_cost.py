@@ -144,3 +144,13 @@ def test_a_worker_compiles_the_patterns_for_diagnoses_before_its_first_call():
 def test_one_code_with_thousands_of_names_is_judged_by_the_first_few():
     names = Concept(tuple(Coding(display=f"Name {number}") for number in range(5000)), "Sepsis")
     assert texts(names) == ["Sepsis", *(f"Name {number}" for number in range(31))]
+
+
+@pytest.mark.parametrize(
+    ("size", "count", "pauses"), [(large.HUGE, 12_001, 5), (large.HUGE, 12_000, 0), (0, 12_001, 0)]
+)
+def test_only_a_huge_chart_in_its_thread_pauses_between_batches(monkeypatch, size, count, pauses):
+    slept, entries = [], list(range(count))
+    monkeypatch.setattr(large.time, "sleep", slept.append)
+    assert asyncio.run(large.run_by_size(size, lambda: list(large.paced(entries)))) == entries
+    assert len(slept) == pauses
