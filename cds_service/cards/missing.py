@@ -1,5 +1,7 @@
 """What a score lacks, and what that could change. Bedside observations are asked for in words."""
 
+from math import ceil
+
 from cds_service.assessment.alerts import can_still_be_charted
 from cds_service.assessment.model import Assessment
 from cds_service.cards.words import risk
@@ -61,7 +63,8 @@ def _could_be(result: Result, missing: list[str]) -> str:
     if result.step and result.unsettled:  # The next step counts afresh, so give its tier.
         return f": could be {result.tiers[-1]}"
     if not isinstance(definition.model, PointTable):
-        return f": could be {number(round(result.max))}" if result.max - result.min >= 1 else ""
+        most = ceil(round(result.max, 1))  # As the summary rounds the top of a range.
+        return f": could be {number(most)}" if result.max - result.min >= 1 else ""
     if len(missing) == 1 and missing[0] in _WORST_CASE and not definition.on_admission:
         return f": {number(result.max)} {_WORST_CASE[missing[0]]}"
     return f": could be {number(result.max)}"

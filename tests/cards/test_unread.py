@@ -174,3 +174,11 @@ def test_a_low_tier_that_a_history_withholds_says_so():
     answer = score(with_covid(*vitals(1), *labs(1), condition("Z85.3", ICD10CM), age=30))
     caveat = answer["scores"]["isaric-4c"]["caveat"]
     assert caveat == "the chart has a past cancer that may still be active"
+
+
+def test_what_a_score_could_be_is_the_top_of_the_range_in_its_summary():
+    history = condition("Z85.3", ICD10CM, -9000)
+    chart = [patient(74), encounter("EMER"), covid_test(), *vitals(1), *labs(1), history]
+    [cova] = [each for each in score(chart)["cards"] if each["summary"].startswith("CoVA")]
+    top = re.match(r"CoVA \d+–(\d+)", cova["summary"])[1]
+    assert f"could be {top}." in cova["detail"]
