@@ -15,7 +15,15 @@ from cds_service.fhir.client import FetchFailed
 from cds_service.fhir.decode import Page
 from cds_service.fhir.newest import Newest
 from cds_service.fhir.pages import read_page
-from cds_service.fhir.paging import TOO_MANY_PAGES, TOO_SLOW, Pager, failure_of, has_more, together
+from cds_service.fhir.paging import (
+    TOO_MANY_PAGES,
+    TOO_SLOW,
+    Pager,
+    abandon,
+    failure_of,
+    has_more,
+    together,
+)
 from cds_service.fhir.parts import NOT_SUPPLIED, PARTS
 from cds_service.fhir.prefetch import CUT_SHORT, Progress
 from cds_service.fhir.queries import SWEEP, WIDE_KEYS, forms, wide_search
@@ -80,7 +88,7 @@ class Round:
             for newest in self.newest.values():
                 newest.cancel()
             for task in self._seeking_undated:
-                task.cancel()
+                abandon(task)
 
     async def _wide_or_narrow(self, search: Search, states: list[Progress]) -> None:
         """If the wide search alone takes half the time left, the narrow ones race it."""
@@ -111,7 +119,7 @@ class Round:
         finally:
             timer.cancel()
             for task in racing:
-                task.cancel()
+                abandon(task)
 
     async def _wide(self, search: Search, states: list[Progress]) -> list[Progress]:
         """Gives the states that it leaves to narrow searches."""
@@ -189,7 +197,7 @@ class Round:
     async def _search_all(self, searches: Sequence[Search], states: list[Progress]) -> list[Page]:
         """One that fails does not stop the others, as what they bring still counts."""
         pages: list[Page] = []
-        failures: list[FetchFailed] = []
+        failures: list[tuple[str, int | None]] = []
         if newest := self._newest_for(states[0].search, states):
             newest.note_begun(searches)
 
@@ -197,7 +205,8 @@ class Round:
             try:
                 own = await self._search(search, states, self._pager.max_pages)
             except FetchFailed as failure:
-                failures.append(failure)
+                # The error itself refers to this list, a cycle that would keep the chart in memory.
+                failures.append((str(failure), failure.status))
                 return
             pages.extend(own)
             if newest and not failure_of(own, search.part):
@@ -205,7 +214,7 @@ class Round:
 
         await together([run(search) for search in searches])
         if failures:
-            raise failures[0]
+            raise FetchFailed(*failures[0])
         return pages
 
     async def _search(

@@ -17,7 +17,14 @@ from cds_service.fhir.connections import Ehr, FetchLimits
 from cds_service.fhir.decode import Page
 from cds_service.fhir.notices import ERROR
 from cds_service.fhir.pages import read_apart
-from cds_service.fhir.paging import TOO_MANY_PAGES, TOO_SLOW, Pager, has_more, require_bundle
+from cds_service.fhir.paging import (
+    TOO_MANY_PAGES,
+    TOO_SLOW,
+    Pager,
+    abandon,
+    has_more,
+    require_bundle,
+)
 from cds_service.fhir.parts import PARTS
 from cds_service.fhir.record import Record
 from cds_service.fhir.resources import Observation, Procedure, Resource, Timed
@@ -77,7 +84,7 @@ class History:
             await labs
             raise
         finally:
-            labs.cancel()
+            abandon(labs)
 
     async def _read_labs(self, stop: float) -> None:
         """Vital signs can fill every page that there is time for, and it is a lab result that these

@@ -21,7 +21,7 @@ from msgspec.structs import replace
 
 from cds_service.fhir.client import FetchFailed
 from cds_service.fhir.decode import Page
-from cds_service.fhir.paging import Pager, failure_of, has_more
+from cds_service.fhir.paging import Pager, abandon, failure_of, has_more
 from cds_service.fhir.prefetch import Progress
 from cds_service.fhir.queries import SWEEP
 from cds_service.fhir.record import Unpaged
@@ -83,7 +83,7 @@ class Newest:
 
     def cancel(self) -> None:
         for task in self._tasks:
-            task.cancel()
+            abandon(task)
 
     def _start(self, work: Coroutine[None, None, None]) -> None:
         self._tasks.add(asyncio.create_task(work))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -85,8 +86,32 @@ def failure_of(pages: Iterable[Page], part: str) -> str | None:
     return gravest(page.failure(part) for page in pages)
 
 
+def abandon(task: asyncio.Future[None]) -> None:
+    """Cancels a task that nothing will await.
+
+    A cancelled task keeps its traceback until it is asked for its result. That is a reference
+    cycle, which would keep the whole chart in memory until garbage is next collected.
+    """
+    if task.cancel():
+        task.add_done_callback(_drop_traceback)
+    else:
+        _drop_traceback(task)
+
+
+def _drop_traceback(task: asyncio.Future[None]) -> None:
+    if task.cancelled():
+        with suppress(asyncio.CancelledError):
+            task.result()
+
+
 async def together(work: Sequence[Awaitable[None]]) -> None:
     if len(work) == 1:
         await work[0]
     elif work:
-        await asyncio.gather(*work)
+        tasks = [asyncio.ensure_future(each) for each in work]
+        try:
+            await asyncio.gather(*tasks)
+        except asyncio.CancelledError:
+            for task in tasks:
+                abandon(task)
+            raise

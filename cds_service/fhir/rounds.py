@@ -18,7 +18,7 @@ from cds_service.fhir.cost import scoring_cost
 from cds_service.fhir.fetch import Round
 from cds_service.fhir.large import run_by_size
 from cds_service.fhir.newest import Newest
-from cds_service.fhir.paging import TOO_SLOW, Pager, together
+from cds_service.fhir.paging import TOO_SLOW, Pager, abandon, together
 from cds_service.fhir.parts import (
     MAYBE_WITHHELD,
     NOT_NEEDED,
@@ -184,7 +184,7 @@ class Rounds(ExitStack):
         self._fetched += states
         self._newest += searches.newest.values()
         task = asyncio.create_task(_run(pager.client, searches, reads))
-        self.callback(task.cancel)
+        self.callback(abandon, task)
         self._running.add(task)
         return True
 

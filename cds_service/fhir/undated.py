@@ -125,21 +125,28 @@ class Undated:
 
         While other requests are unanswered too, the call must wait anyway, so it is left to run.
         """
-        timer: asyncio.TimerHandle
+        timers: list[asyncio.TimerHandle] = []
         async with asyncio.timeout(None) as given_up:
-
-            def give_up_if_alone() -> None:
-                nonlocal timer
-                if self._pager.client.awaits_only_one:
-                    given_up.reschedule(0)
-                elif self._pager.client.seconds_left > _TOO_LATE_TO_SAVE:
-                    timer = self._pager.at_half_time(give_up_if_alone)
-
-            timer = self._pager.at_half_time(give_up_if_alone)
+            self._look_at_half_time(given_up, timers)
             try:
                 return await search
             finally:
-                timer.cancel()
+                for timer in timers:
+                    timer.cancel()
+
+    def _look_at_half_time(
+        self, given_up: asyncio.Timeout, timers: list[asyncio.TimerHandle]
+    ) -> None:
+        """A method, since a closure that set itself as the next timer would be a reference cycle,
+        and keep the chart in memory."""
+
+        def give_up_if_alone() -> None:
+            if self._pager.client.awaits_only_one:
+                given_up.reschedule(0)
+            elif self._pager.client.seconds_left > _TOO_LATE_TO_SAVE:
+                self._look_at_half_time(given_up, timers)
+
+        timers.append(self._pager.at_half_time(give_up_if_alone))
 
     def _forms(self, resource: str) -> tuple[Form, ...]:
         if resource == "Observation":
