@@ -83,14 +83,11 @@ def _later(disproved: bool, first: _Entry, second: _Entry) -> _Entry:
 
 
 def gaps_of(chart: Chart) -> Gaps:
+    return chart.indexed(_after_tests, chart.rejected, chart.readings.get("sars_cov_2_test", []))
+
+
+def _after_tests(rejected: list[Rejection], tests: list[Reading]) -> Gaps:
     """Tests settle a gap here, and not as the chart is read, because a replay withholds each result
     until it was issued."""
-    gaps = chart.indexed(Gaps, chart.rejected)
-    if "covid_19" not in gaps.inputs or not (tests := chart.readings.get("sars_cov_2_test")):
-        return gaps
-
-    def gaps_after_tests(tests: list[Reading]) -> Gaps:
-        negative = [test.time for test in tests if test.high == 0]
-        return Gaps([settled_by_test(entry, negative) for entry in chart.rejected])
-
-    return chart.indexed(gaps_after_tests, tests)
+    negative = [test.time for test in tests if test.high == 0]
+    return Gaps([settled_by_test(each, negative) for each in rejected] if negative else rejected)

@@ -187,11 +187,12 @@ class Chart(Struct, dict=True):
         """The gaps that are worth telling someone about."""
         return {part: why for part, why in self.gaps.items() if part not in self.standing_gaps}
 
-    def indexed(self, make: Callable[[list[Any]], Index], entries: list[Any]) -> Index:
-        """An index of one of the chart's lists. It is made again if the list has grown."""
-        size, index = self.__dict__.get(make.__name__, (-1, None))
-        if size != len(entries):
-            size, index = self.__dict__[make.__name__] = len(entries), make(entries)
+    def indexed(self, make: Callable[..., Index], *lists: list[Any]) -> Index:
+        """An index of some of the chart's lists. It is made again if any of them has grown."""
+        sizes = list(map(len, lists))
+        made_for, index = self.__dict__.get(make.__name__, (None, None))
+        if made_for != sizes:
+            _, index = self.__dict__[make.__name__] = sizes, make(*lists)
         return cast(Index, index)
 
     def between(self, input_id: str, start: float, end: float) -> list[Reading]:

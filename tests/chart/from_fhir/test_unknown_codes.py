@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from cds_service.chart.gaps import gaps_of
 from fhir_mappings.builtin import load_mappings
 from fhir_mappings.rows import Row
 from fixtures.resources import (
@@ -24,6 +25,7 @@ from fixtures.resources import (
 from fixtures.stories import labs, vitals
 from tests.chart.from_fhir.test_gaps import GAP, LOCAL, UNLISTED, after_normal, amount, shaped
 from tests.chart.probing import DAY, bounds, on_ward, points, table, with_covid
+from tests.fhir.searching import undated
 from tests.scoring import chart_of, score, site_with
 
 WHO, ICD9 = "http://hl7.org/fhir/sid/icd-10", "http://hl7.org/fhir/sid/icd-9-cm"
@@ -544,3 +546,11 @@ def test_nor_is_it_kept_as_the_name_of_known_ventilation():
     code = concept(SNOMED, "40617009") | {"text": "Mw Janssen, geboren 1950, beademd"}
     [ventilation] = chart_of(on_ward(procedure("40617009", 1, 3) | {"code": code})).procedures
     assert ventilation.label == "40617009"
+
+
+def test_a_test_that_settles_a_coronavirus_hides_no_gap_that_is_read_later():
+    """Infusions look at the gaps before reports have been read."""
+    xray = undated(chest_xray("Bilateral opacities.", 2)) | {"issued": None}
+    tested = condition("B34.2", WHO, 0), covid_test(2, detected=False)
+    chart = chart_of(on_ward(*vitals(1), *tested, infusion("7512", 0.1, 1), xray))
+    assert "chest_xray" in gaps_of(chart).inputs
