@@ -149,14 +149,13 @@ def _about_the_record(snapshot: Snapshot, result: Result) -> str | None:
         return "the stay may have begun earlier"
     if gaps and any(value.unread or "diagnoses" in value.missing for value in result.values):
         return PARTLY_READ
-    if snapshot.unreadable:
-        widened = (line for line in result.lines if line.low < line.high or result.lacking)
-        if unread := next((v for line in widened for v in line.values if v.gap), None):
-            if unread.gap and unread.gap.undecided:
-                return f"the chart has {unread.gap.reason}"
-            return f"{snapshot.chart.inputs[unread.input].name} could not be read"
-    # A result that a search by date cannot find may be the newest, and the worst.
     inputs = snapshot.chart.inputs
+    if snapshot.unreadable and (widening := result.widening_gaps):
+        input_id, entry = widening[0]
+        if entry.undecided:
+            return f"the chart has {entry.reason}"
+        return f"{inputs[input_id].name} could not be read"
+    # A result that a search by date cannot find may be the newest, and the worst.
     if "undated" in gaps or (
         "undated_lab" in gaps and any(inputs[value.input].kind == "lab" for value in result.values)
     ):

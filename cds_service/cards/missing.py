@@ -41,9 +41,7 @@ def missing_wordings(result: Result, assessment: Assessment) -> list[str]:
 
 def open_diagnosis(result: Result) -> Rejection | None:
     """A diagnosis on the chart that keeps this result's range open."""
-    widened = (line for line in result.lines if line.low < line.high or result.lacking)
-    gaps = (value.gap for line in widened for value in line.values if value.gap)
-    named = (gap for gap in gaps if gap.undecided or gap.reason == UNCLASSIFIED)
+    named = (gap for _, gap in result.widening_gaps if gap.undecided or gap.reason == UNCLASSIFIED)
     return next(named, None) if "diagnoses" in result.missing else None
 
 

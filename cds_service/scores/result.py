@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from cds_service.chart.model import Bounds
+from cds_service.chart.model import Bounds, Rejection
 from cds_service.chart.value import Value, Window
 from cds_service.scores.definition import Definition, Indicator, Unfitted
 
@@ -106,6 +106,12 @@ class Result(Struct, frozen=True):
     @property
     def values(self) -> list[Value]:
         return [value for line in self.lines for value in line.values]
+
+    @property
+    def widening_gaps(self) -> list[tuple[str, Rejection]]:
+        """Each unusable entry that keeps the range open, with the input that it might have been."""
+        widened = (line for line in self.lines if line.low < line.high or self.lacking)
+        return [(value.input, value.gap) for line in widened for value in line.values if value.gap]
 
 
 class NotScored(Struct, frozen=True):

@@ -9,7 +9,6 @@ from functools import partial
 
 from anyio import to_thread
 from sqlalchemy import URL, Connection
-from sqlalchemy.exc import SQLAlchemyError
 
 from cds_service.chart.model import DAY
 from cds_service.operations import metrics
@@ -18,7 +17,7 @@ from cds_service.site.site import Site
 from cds_service.store import schema, writes
 from cds_service.store.engine import POSTGRESQL_CONNECTIONS, cause, file_of, open_engine, place
 from cds_service.store.entries_copy import EntriesCopy
-from cds_service.store.errors import BadStore, StoreDown
+from cds_service.store.errors import FAILURES, StoreDown
 from cds_service.store.runners import Inline, T, Threaded, Work, in_thread, transact
 from cds_service.store.tokens import LocalTokens
 from cds_service.store.waiting import BATCH, Waiting, local_file, waiting_file
@@ -26,7 +25,6 @@ from cds_service.store.waiting import BATCH, Waiting, local_file, waiting_file
 UPKEEP_EVERY = 1.0
 UPKEEP_SECONDS = 5.0
 MIGRATION_SECONDS = 3600.0
-_FAILURES = (SQLAlchemyError, TimeoutError, BadStore)
 
 
 class Store:
@@ -54,7 +52,7 @@ class Store:
                 raise StoreDown
             try:
                 return await self._runner.run(work, self._site.settings.audit.timeout_seconds)
-            except _FAILURES as error:
+            except FAILURES as error:
                 self._went_down(error)
                 raise StoreDown from error
 
@@ -65,7 +63,7 @@ class Store:
                 raise StoreDown
             try:
                 return await in_thread(self._engine, work, UPKEEP_SECONDS)
-            except _FAILURES as error:
+            except FAILURES as error:
                 raise StoreDown from error
 
     async def claim_token(self, token: str, expires: float) -> bool:
@@ -93,7 +91,7 @@ class Store:
         legend = [] if self._legend_waits else [writes.configuration_rows(self._site)]
         try:
             await to_thread.run_sync(self._waiting.keep, [*legend, audited.rows(states)])
-        except _FAILURES as error:
+        except FAILURES as error:
             raise StoreDown from error
         self._legend_waits = True
         metrics.AUDIT_DELAYED.inc()
@@ -152,7 +150,7 @@ class Store:
                 return await to_thread.run_sync(
                     self._waiting.hand_over, write, abandon_on_cancel=True
                 )
-        except _FAILURES as error:
+        except FAILURES as error:
             log(logging.ERROR, "waiting_records_unwritten", cause=cause(error))
             return 0
 

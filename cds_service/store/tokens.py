@@ -12,19 +12,17 @@ from functools import partial
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine
-from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.schema import CreateIndex, CreateTable
 
 from cds_service.operations.logs import log
 from cds_service.store.engine import cause, open_engine
-from cds_service.store.errors import BadStore
+from cds_service.store.errors import FAILURES
 from cds_service.store.runners import Inline, in_thread
 from cds_service.store.tables import tokens
 from cds_service.store.writes import claim_token
 
 TIDY_EVERY = 1.0
 TIDY_SECONDS = 5.0
-_FAILURES = (SQLAlchemyError, TimeoutError, BadStore)
 
 
 class LocalTokens:
@@ -42,7 +40,7 @@ class LocalTokens:
         try:
             claim = partial(claim_token, token=token, expires=expires)
             return await self._runner.run(claim, self._seconds)
-        except _FAILURES as error:
+        except FAILURES as error:
             self._failed(error)
             return None
 
@@ -56,7 +54,7 @@ class LocalTokens:
         try:
             self._engine = self._engine or open_engine(self._url)
             await in_thread(self._engine, _tidy, TIDY_SECONDS)
-        except _FAILURES as error:
+        except FAILURES as error:
             self._failed(error)
         else:
             self._runner, self._is_reported = self._runner or Inline(self._engine), False

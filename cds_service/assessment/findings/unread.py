@@ -173,8 +173,7 @@ def could_have_warned(result: Result, urgency: int = URGENCY["warning"]) -> list
     """The inputs in which something unread keeps the result's range open up to that urgency."""
     if not result.tiers or URGENCY[result.definition.indicator(result.tiers[-1])] < urgency:
         return []
-    widened = (line for line in result.lines if line.low < line.high or result.lacking)
-    return [value.input for line in widened for value in line.values if value.gap]
+    return [input_id for input_id, _ in result.widening_gaps]
 
 
 def _unread_by_scores(patient: Patient) -> Iterator[str]:

@@ -9,7 +9,7 @@ from cds_service.chart.from_fhir.guesses import coded_name, fits_its_system, wri
 from cds_service.chart.from_fhir.memo import Memo
 from cds_service.chart.from_fhir.reader import MODIFIED, VOID, Reader, plain, texts
 from cds_service.chart.gaps import ANY_TIME
-from cds_service.chart.model import Bounds, Diagnosis, Gap, Rejection
+from cds_service.chart.model import Bounds, Diagnosis
 from cds_service.chart.phrases import alternatives
 from cds_service.fhir.resources import Concept, Condition, Encounter, Period, Reference
 from fhir_mappings.language import is_english_name
@@ -74,7 +74,7 @@ def read_conditions(reader: Reader) -> None:
             reason = "no date, so it may or may not be active"
             reader.set_aside(each.source, reason, hidden, _until_abated(reader, each))
         if undecided and (hidden := undecided if confirmed else undecided & ACUTE):
-            chart.rejected.append(_open_question(reader, each, hidden, dated, groups is not None))
+            _note_open_question(reader, each, hidden, dated or ANY_TIME, groups is not None)
         known = dated[0] if dated else -inf
         if recorded and recorded[0] > known:
             known = recorded[0]
@@ -87,21 +87,14 @@ def read_conditions(reader: Reader) -> None:
         chart.gaps.setdefault("diagnosis", "none is in a code system that is mapped")
 
 
-def _open_question(
-    reader: Reader, condition: Condition, groups: frozenset[str], dated: Bounds | None, known: bool
-) -> Rejection:
+def _note_open_question(
+    reader: Reader, condition: Condition, groups: frozenset[str], times: Bounds, known: bool
+) -> None:
     """A gap in these groups, which names the diagnosis so that a clinician can judge it."""
-    concept = condition.code
-    reason = reader.meaning(_what_is_undecided, concept, tuple(sorted(groups))) if known else None
-    return Rejection(
-        condition.source,
-        reason or UNCLASSIFIED,
-        min(groups) if len(groups) == 1 else None,
-        dated[0] if dated else None,
-        coded_name(concept),
-        Gap(groups, *(dated or ANY_TIME)),
-        undecided=known,
-    )
+    concept, reason = condition.code, UNCLASSIFIED
+    if known:
+        reason = reader.meaning(_what_is_undecided, concept, tuple(sorted(groups)))
+    reader.set_aside(condition.source, reason, groups, times, coded_name(concept), undecided=known)
 
 
 def _what_is_undecided(reader: Reader, concept: Concept | None, groups: tuple[str, ...]) -> str:

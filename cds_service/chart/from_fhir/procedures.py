@@ -136,12 +136,13 @@ def _doubt_oxygen_during(reader: Reader, procedures: list[Procedure]) -> None:
             continue
         period = procedure.performedPeriod or Period(procedure.performedDateTime)
         start, end = reader.lasting(period.start, period.end, procedure.encounter)
-        names, later = written_names(procedure.code), bisect_right(settled, start)
-        outlasts = start > -inf and later < len(settled) and settled[later] < end
-        if start > -inf and later < len(settled):
+        disproved = False
+        if start > -inf and (later := bisect_right(settled, start)) < len(settled):
+            outlasts = settled[later] < end
+            disproved = outlasts and not hints_at_breathing(written_names(procedure.code))
             end = min(end, nextafter(settled[later], -inf))
         until = _left_open_until(reader, start, end) if start > -inf else None
-        gap = Gap(_FLOW, start, until or end, outlasts and not hints_at_breathing(names))
+        gap = Gap(_FLOW, start, until or end, disproved)
         time, name = start if start > -inf else None, coded_name(procedure.code)
         reader.chart.rejected.append(
             Rejection(procedure.source, UNIDENTIFIED, "oxygen_flow", time, name, gap)

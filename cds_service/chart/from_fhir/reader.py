@@ -113,6 +113,7 @@ class Reader:
         times: Bounds,
         detail: str | None = None,
         malformed: bool = False,
+        undecided: bool = False,
     ) -> None:
         """Notes what could not be used, as a gap in the inputs that it might have been."""
         input_id = next(iter(inputs)) if len(inputs) == 1 else None
@@ -123,7 +124,7 @@ class Reader:
         gap = Gap(frozenset(inputs), *times) if inputs else None
         time = times[0] if times[0] > -inf else None
         self.chart.rejected.append(
-            Rejection(source, reason, input_id, time, detail, gap, malformed)
+            Rejection(source, reason, input_id, time, detail, gap, malformed, undecided)
         )
 
     def codes(self, concept: Concept | None) -> list[Key]:
