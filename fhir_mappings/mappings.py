@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from hashlib import sha256
 from typing import Any, NamedTuple
 
 import msgspec
+from propcache.api import cached_property
 
 from fhir_mappings.codes import says_what_it_is
 from fhir_mappings.concepts import ConceptList

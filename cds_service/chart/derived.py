@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from cds_service.chart import inputs
 from cds_service.chart.model import HOUR, Reading, by_time
 from cds_service.chart.value import Value, Window
+from cds_service.pacing import paced
 from fhir_mappings.builtin import load_mappings
 from fhir_mappings.inputs import Input
 from fhir_mappings.mappings import Mappings
@@ -71,7 +72,7 @@ def series(snapshot: "Snapshot", input_id: str, start: float, end: float) -> lis
         return charted
     found = snapshot.worked_out.get((input_id, start, end))
     if found is None:
-        found = list(derived.formula(snapshot, start, end))
+        found = list(paced(derived.formula(snapshot, start, end)))
         if found and charted:
             taken = set(map(by_time, charted))
             found = [reading for reading in found if reading.time not in taken]

@@ -10,6 +10,7 @@ from cds_service.chart.snapshot import Snapshot
 from cds_service.chart.sources import ask_for, replaced_by, sources
 from cds_service.chart.value import Value, Window
 from cds_service.chart.windows import Selection, edge, extremes, select
+from cds_service.pacing import give_way
 from fhir_mappings.inputs import Input
 
 _OXYGEN = ("oxygen_support", "oxygen_flow")
@@ -28,6 +29,7 @@ def values(snapshot: Snapshot, input_id: str, window: Window) -> tuple[Value, ..
     key = input_id, window
     found = snapshot.found.get(key)
     if found is None:
+        give_way()
         found = snapshot.found[key] = _find(snapshot, input_id, window)
     return found
 

@@ -9,7 +9,9 @@ from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct
+from propcache.api import cached_property
 
+from cds_service.chart.xray_text import find_xray_findings
 from fhir_mappings.inputs import Input
 
 MINUTE = 60.0
@@ -138,7 +140,7 @@ class Diagnosis(Struct, frozen=True, gc=False):
     code: str = ""
 
 
-class Report(Struct, frozen=True):
+class Report(Struct, frozen=True, dict=True):
     time: float
     source: str
     texts: tuple[str, ...]
@@ -148,6 +150,11 @@ class Report(Struct, frozen=True):
     def text(self) -> str | None:
         """None if the report's text could not be had."""
         return "\n\n".join(self.texts).strip() or None
+
+    @cached_property
+    def findings(self) -> dict[str, str]:
+        """Each finding that it states, with the words that state it."""
+        return find_xray_findings(self.text or "")
 
 
 class Chart(Struct, dict=True):

@@ -2,10 +2,10 @@
 
 from copy import copy
 from datetime import date, datetime, time
-from functools import cached_property
 from math import inf
 
 from msgspec.structs import replace
+from propcache.api import cached_property
 
 from cds_service.chart.derived import series
 from cds_service.chart.episodes import LOOK_BACK, episodes

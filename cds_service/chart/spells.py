@@ -10,6 +10,7 @@ from math import inf
 from typing import NamedTuple
 
 from cds_service.chart.model import Reading
+from cds_service.pacing import paced
 
 _BEGINS, _ENDS = 0, 1
 
@@ -39,7 +40,7 @@ class Spells:
         begun: defaultdict[tuple[float, float], list[int]] = defaultdict(list)
         ended: dict[tuple[float, float], Reading] = {}
         over, vented_from, vented_until = set[int](), -inf, -inf
-        for time, event, number in events:
+        for time, event, number in paced(events):
             procedure = procedures[number]
             level = procedure.low, procedure.high
             if event == _BEGINS:

@@ -13,6 +13,7 @@ from itertools import chain, pairwise
 from unicodedata import normalize
 
 from cds_service.chart.xray_places import Place, places_of, spread_of
+from cds_service.pacing import paced
 
 _HEADING = r"""(?imx) \b(?:
     (?P<history> indications?|history|hx|reason(?:\ for\ \w+)?|question|symptoms|dx
@@ -161,7 +162,7 @@ def _sentences(text: str) -> Iterator[str]:
             first = []
         elif kind in ("history", "method"):
             first = first[1:]
-        yield from (" ".join(sentence.split()) for sentence in chain(first, *rest))
+        yield from (" ".join(sentence.split()) for sentence in paced(chain(first, *rest)))
 
 
 def _kind(match: re.Match[str]) -> str:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 from math import inf
+
+from propcache.api import cached_property
 
 from cds_service.chart.model import CLOCK_SKEW, DAY, Chart
 

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from cds_service.fhir.errors import TooLarge
-from cds_service.fhir.large import BYTES_PER_OBJECT, give_way, paced, rough_object_count
+from cds_service.fhir.large import BYTES_PER_OBJECT, rough_object_count
 from cds_service.fhir.notices import ERROR, failure_in, is_refusal
 from cds_service.fhir.parts import WITHHELD
 from cds_service.fhir.record import Malformed, Record
@@ -27,6 +27,7 @@ from cds_service.fhir.resources import (
 )
 from cds_service.fhir.sharing import with_one_path
 from cds_service.fhir.versions import other_version
+from cds_service.pacing import give_way, paced
 
 MAX_ENTRIES = 200_000
 MAX_MALFORMED = 10_000
@@ -95,10 +96,11 @@ def check_density(json: bytes | bytearray) -> None:
     for start in range(0, len(json), COUNTED_AT_ONCE):
         if commas + (len(json) - start) // 2 <= most:  # A value and its comma take two bytes.
             break
+        give_way()
         commas += json.count(b",", start, start + COUNTED_AT_ONCE)
         if commas > most:
             raise TooLarge(f"The JSON holds more than {most:,} values.")
-    give_way(len(json))
+    give_way()
 
 
 class Page(Struct):
@@ -152,7 +154,7 @@ class Page(Struct):
         return self
 
     def read_each(self, values: Iterable[bytes | Raw]) -> None:
-        self._add([Entry(None, self._decode(raw, 0)) for raw in values], 0)
+        self._add([Entry(None, self._decode(raw, 0)) for raw in paced(values)], 0)
 
     def read_lines(self, text: bytes) -> None:
         """NDJSON. If it is clean it decodes in one call, and otherwise a line at a time."""
@@ -214,12 +216,12 @@ class Page(Struct):
         return resource
 
     def _in_pieces(self, raw: bytes | Raw, depth: int) -> Bundle | None:
-        give_way(len(raw))
+        give_way()
         try:
             bundle = msgspec.json.decode(raw, type=_LooseBundle)
         except DECODE_ERRORS:
             return None
-        give_way(len(raw))
+        give_way()
         return self._each_entry(bundle, depth) if bundle.resourceType == "Bundle" else None
 
     def _each_entry(self, bundle: _LooseBundle, depth: int) -> Bundle:

@@ -1,27 +1,32 @@
 """Keeps work on a large chart from holding up a worker's other calls.
 
 A chart of the usual size is read on the event loop, which is quickest. A large one goes to a
-thread, which Python interrupts every few milliseconds to let the loop run. So does one that
-looked small but proves slow.
+thread, and so does one that looked small but proves slow. Python would share its time evenly
+between that thread and the loop, but a busy loop needs more than half, or its calls queue up. So
+the thread keeps giving way (pacing.py). `benchmarks.costly` shows the wait.
 """
 
 import asyncio
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from math import inf
 from typing import TypeVar, TypeVarTuple
 
+from cds_service.pacing import give_way, pause
+
 LARGE = 2**21
 """Bytes of JSON. This much takes about 15 ms to decode and score."""
 HUGE = 2**22
-LONGEST_PAUSE = 0.1
+TURN, LONGEST_PAUSE = 0.005, 0.1
+"""Seconds for which a thread runs before it gives way, and the most for which it then waits."""
+MOST_PAUSE_PER_SECOND = 4
+"""Of the thread's own CPU time. The sickest patients have large charts, so these must get on even
+when the loop is never idle."""
 IDLE_TURN = 0.001
 """Seconds. A turn of the event loop that is quicker than this had no call to answer."""
-MOST_UNPACED, BATCH = 12_000, 3000
-"""Entries. A batch takes about 4 ms to decode, and as long to read."""
 LONGEST_ON_LOOP = 0.02
 """Seconds of the loop's own CPU time. By the clock, a small chart that a large one had slowed would
 seem slow itself."""
@@ -40,7 +45,6 @@ MALFORMED_FACTOR = 50
 _large, _huge = ThreadPoolExecutor(2, "large-chart"), ThreadPoolExecutor(1, "huge-chart")
 
 _loop_is_needed_at = ContextVar("loop_is_needed_at", default=inf)
-_loop_to_wait_for = ContextVar[asyncio.AbstractEventLoop | None]("loop_to_wait_for", default=None)
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -48,6 +52,8 @@ Arguments = TypeVarTuple("Arguments")
 
 def decoding_cost(json: bytes | bytearray) -> int:
     """Its size, or more if it is made of many tiny objects, such as components."""
+    if not LARGE // BYTES_PER_OBJECT < len(json) < HUGE:  # No count could change where it is read.
+        return len(json)
     return max(len(json), rough_object_count(json) * BYTES_PER_OBJECT)
 
 
@@ -56,39 +62,29 @@ def rough_object_count(json: bytes | bytearray) -> int:
     return json[::SAMPLED_EVERY].count(b"{") * SAMPLED_EVERY
 
 
-def give_way(size: int) -> None:
-    """Pauses the thread of a chart of many megabytes, so that calls which waited can finish.
+class _Turns:
+    """One thread's turns at running Python, between which it waits for the event loop."""
 
-    No other thread runs during one call into msgspec, and a small call needs many turns. Without
-    a pause it would wait out several such calls in a row. `benchmarks.load` shows the delay.
-    """
-    if size > 2 * HUGE:
-        _pause()
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._begin_turn()
 
+    def _begin_turn(self) -> None:
+        self._ends_at, self._cpu_before = time.monotonic() + TURN, time.thread_time()
 
-def paced(many: Sequence[T]) -> Iterable[T]:
-    """The same items, with pauses between batches if there are tens of thousands.
+    def wait_if_due(self) -> None:
+        if (now := time.monotonic()) >= self._ends_at:
+            used = time.thread_time() - self._cpu_before
+            self._wait_for_the_loop(until=now + min(MOST_PAUSE_PER_SECOND * used, LONGEST_PAUSE))
+            self._begin_turn()
 
-    Python shares its time evenly between two threads, and a busy event loop needs more than half.
-    """
-    return many if len(many) <= MOST_UNPACED else _in_batches(many)
-
-
-def _in_batches(many: Sequence[T]) -> Iterator[T]:
-    for start in range(0, len(many), BATCH):
-        _pause()
-        yield from many[start : start + BATCH]
-
-
-def _pause() -> None:
-    """In the thread for huge charts, waits until the event loop has caught up."""
-    loop, until = _loop_to_wait_for.get(), time.monotonic() + LONGEST_PAUSE
-    while loop and (asked := time.monotonic()) < until:
-        has_turned = threading.Event()
-        loop.call_soon_threadsafe(has_turned.set)
-        has_turned.wait(until - asked)
-        if time.monotonic() - asked < IDLE_TURN:
-            return
+    def _wait_for_the_loop(self, until: float) -> None:
+        while (asked := time.monotonic()) < until:
+            has_turned = threading.Event()
+            self._loop.call_soon_threadsafe(has_turned.set)
+            has_turned.wait(until - asked)
+            if time.monotonic() - asked < IDLE_TURN:
+                return
 
 
 class _TooSlowForTheLoop(BaseException):
@@ -99,8 +95,9 @@ def leave_the_loop_if_slow() -> None:
     """Call it before each slow step, such as judging an unknown code by its name.
 
     Work that has held the event loop too long stops here, and starts again in a thread. So it must
-    have changed nothing before this call, apart from caches.
+    have changed nothing before this call, apart from caches. In a thread, this gives way.
     """
+    give_way()
     if (due := _loop_is_needed_at.get()) < inf and time.thread_time() > due:
         raise _TooSlowForTheLoop
 
@@ -115,13 +112,11 @@ async def run_by_size(size: int, work: Callable[[*Arguments], T], *arguments: *A
         finally:
             _loop_is_needed_at.reset(before)
     loop = asyncio.get_running_loop()
-    if size < HUGE:
-        return await loop.run_in_executor(_large, work, *arguments)
 
-    def with_pauses() -> T:
-        _loop_to_wait_for.set(loop)
+    def in_turns() -> T:
+        pause.set(_Turns(loop).wait_if_due)
         result = work(*arguments)
-        _pause()  # The loop may next have the whole chart to free.
+        give_way()  # The loop may next have the whole chart to free.
         return result
 
-    return await loop.run_in_executor(_huge, with_pauses)
+    return await loop.run_in_executor(_large if size < HUGE else _huge, in_turns)

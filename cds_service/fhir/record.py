@@ -6,6 +6,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from cds_service.fhir.errors import WrongVersion
 from cds_service.fhir.resources import Patient, Reference, Remains, Resource
+from cds_service.pacing import paced
+
+FREED_AT_ONCE = 500
 
 R = TypeVar("R", bound=Resource)
 
@@ -60,6 +63,12 @@ class Record:
         self.malformed += other.malformed
         self.other_versions.update(other.other_versions)
         self.entries += other.entries
+
+    def discard(self) -> None:
+        """Frees its resources a few at a time. All at once, a huge chart's hold up other calls."""
+        for resources in self.resources.values():
+            for _ in paced(range(0, len(resources), FREED_AT_ONCE)):
+                del resources[-FREED_AT_ONCE:]
 
     def of(self, kind: type[R]) -> list[R]:
         return self.resources[kind]

@@ -3,10 +3,10 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import pairwise
 
 from msgspec.structs import astuple, replace
+from propcache.api import cached_property
 
 from cds_service.chart import lookup
 from cds_service.chart.model import Bounds

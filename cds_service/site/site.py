@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
 import msgspec
+from propcache.api import cached_property
 
 from cds_service import __version__
 from cds_service.assessment.assess import assess

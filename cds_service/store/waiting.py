@@ -5,10 +5,10 @@ one machine share, and which outlives a restart. Writing one to the database twi
 """
 
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
 from msgspec import msgpack
+from propcache.api import cached_property
 from sqlalchemy import URL, Column, Engine, Integer, LargeBinary, MetaData, Table, event, select
 from sqlalchemy.schema import CreateTable
 

@@ -1,8 +1,9 @@
 """One patient at one moment, ready for the macros in templates/patient.html."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
+
+from propcache.api import cached_property
 
 from cds_service.assessment.model import Assessment
 from cds_service.assessment.rules import URGENCY

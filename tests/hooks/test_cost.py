@@ -4,7 +4,8 @@ import asyncio
 import json
 import threading
 import time
-from types import SimpleNamespace
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 import pytest
 
@@ -14,13 +15,15 @@ from cds_service.fhir.decode import Page
 from cds_service.fhir.record import Record
 from cds_service.fhir.resources import Coding, Concept
 from cds_service.hooks.app import _warm_up
+from cds_service.hooks.saved import read_saved
+from cds_service.pacing import paced, pause
 from cds_service.site.site import Site
 from fhir_mappings import illnesses
 from fixtures.resources import LOINC, chest_xray, concept, condition, observation, procedure
 from fixtures.stories import rising_oxygen
 from tests.hooks.answers import comparable
 from tests.hooks.ehr import answer_to, hook, post, prefetch_for, searchset
-from tests.scoring import site_with
+from tests.scoring import instant, site_with
 
 MALFORMED = {"resource": {"resourceType": "Observation", "code": 1}}
 
@@ -181,26 +184,70 @@ def test_one_code_with_thousands_of_names_is_judged_by_the_first_few():
     assert texts(names) == ["Sepsis", *(f"Name {number}" for number in range(31))]
 
 
+def turns_of_the_loop_between_steps(size):
+    """How often the loop had turned at each of three steps of a chart's work."""
+    turns = []
+
+    def work():
+        return [len(turns) for _ in paced(range(3))]
+
+    async def beside_a_loop_that_counts():
+        loop = asyncio.get_running_loop()
+        wake = loop.call_soon_threadsafe
+        loop.call_soon_threadsafe = lambda call, *rest: wake(lambda: (turns.append(1), call(*rest)))
+        return await large.run_by_size(size, work)
+
+    return asyncio.run(beside_a_loop_that_counts())
+
+
 @pytest.mark.parametrize(
-    ("size", "count", "pauses"),
-    [(large.HUGE, 12_001, 6), (large.HUGE, 12_000, 1), (large.LARGE, 12_001, 0), (0, 12_001, 0)],
+    ("size", "turn", "expected"),
+    [
+        (large.HUGE, 0, [1, 2, 3]),
+        (large.LARGE, 0, [1, 2, 3]),
+        (large.LARGE, 60, [0, 0, 0]),
+        (0, 0, [0, 0, 0]),
+    ],
+    ids=["huge", "large", "within its turn", "on the loop"],
 )
-def test_only_a_huge_chart_waits_for_the_loop_at_each_batch_and_at_its_end(
-    monkeypatch, size, count, pauses
-):
-    waits, entries = [], list(range(count))
-    monkeypatch.setattr(large, "IDLE_TURN", 60)
-    monkeypatch.setattr(large, "LONGEST_PAUSE", 60)
-
-    def event():
-        waits.append(threading.Event())
-        return waits[-1]
-
-    monkeypatch.setattr(large, "threading", SimpleNamespace(Event=event))
-    assert asyncio.run(large.run_by_size(size, lambda: list(large.paced(entries)))) == entries
-    assert [each.is_set() for each in waits] == [True] * pauses
+def test_a_charts_thread_waits_for_the_loop_after_each_turn(monkeypatch, size, turn, expected):
+    monkeypatch.setattr(large, "TURN", turn)
+    for limit in ("IDLE_TURN", "LONGEST_PAUSE", "MOST_PAUSE_PER_SECOND"):
+        monkeypatch.setattr(large, limit, 1e9)
+    assert turns_of_the_loop_between_steps(size) == expected
 
 
-def test_a_loop_that_is_never_idle_does_not_stop_a_huge_chart(monkeypatch):
+def test_a_loop_that_is_never_idle_does_not_stop_a_large_chart(monkeypatch):
+    monkeypatch.setattr(large, "TURN", 0)
     monkeypatch.setattr(large, "IDLE_TURN", -1)
-    assert asyncio.run(large.run_by_size(large.HUGE, lambda: "scored")) == "scored"
+    assert asyncio.run(large.run_by_size(large.LARGE, lambda: list(paced("abc")))) == list("abc")
+
+
+def test_a_chart_that_is_paused_holds_nothing_that_another_needs():
+    """It is stopped at every place where it can give way, while another thread scores."""
+    site, chart = site_with(), [*rising_oxygen(), procedure("40617009", 1, 2), chest_xray("Clear.")]
+    saved, others = json.dumps(searchset(chart)).encode(), []
+
+    def findings():
+        return [each.id for each in site.assess(read_saved(saved, site).chart, instant(4)).findings]
+
+    with ThreadPoolExecutor(1) as other_thread:
+        paused = copy_context()
+        paused.run(pause.set, lambda: others.append(other_thread.submit(findings).result(10)))
+        own = paused.run(findings)
+    assert own
+    assert len(others) > 20
+    assert all(each == own for each in others)
+
+
+def test_a_huge_record_is_freed_off_the_event_loop(monkeypatch):
+    threads, discard = [], Record.discard
+
+    def noting(record):
+        discard(record)
+        threads.append((threading.current_thread().name.partition("_")[0], record.counts().total()))
+
+    monkeypatch.setattr(Record, "discard", noting)
+    padded = observation("spo2", 97, note=[{"text": "x" * large.HUGE}])
+    assert answer_to(hook(prefetch_for([*rising_oxygen(), padded])))["cards"]
+    assert threads == [("huge-chart", 0)]

@@ -14,7 +14,6 @@ from cds_service.chart.from_fhir.reports import read_reports
 from cds_service.chart.from_fhir.unpaged import note_unpaged
 from cds_service.chart.model import Chart, Rejection
 from cds_service.chart.policy import Policy
-from cds_service.fhir.large import give_way
 from cds_service.fhir.parts import STANDING_GAPS
 from cds_service.fhir.record import Record
 from cds_service.fhir.resources import (
@@ -48,7 +47,6 @@ def build_chart(
         read_reports(reader)
     read_patient(reader, record.patient(patient_id) or Patient())
     chart.rejected = sorted(dict.fromkeys(chart.rejected), key=_order)
-    give_way(record.size)
     return chart
 
 

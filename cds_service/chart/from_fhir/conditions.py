@@ -12,6 +12,7 @@ from cds_service.chart.gaps import ANY_TIME
 from cds_service.chart.model import Bounds, Diagnosis
 from cds_service.chart.phrases import alternatives
 from cds_service.fhir.resources import Concept, Condition, Encounter, Period, Reference
+from cds_service.pacing import paced
 from fhir_mappings.language import is_english_name
 from fhir_mappings.spelling import SNOMED, TEXT
 
@@ -55,7 +56,7 @@ def read_conditions(reader: Reader) -> None:
             guesses[concept] = reader.meaning(possible_groups, concept)
         return guesses[concept]
 
-    for each in reader.record.of(Condition):
+    for each in paced(reader.record.of(Condition)):
         said = each.subject, each.status, each.verificationStatus, each.clinicalStatus
         refusal, confirmed, resolved = standings[said]
         recorded = span(each.recordedDate) if each.recordedDate else None

@@ -19,6 +19,7 @@ from cds_service.chart.model import Visit
 from cds_service.chart.stay import HOSPITAL, NEVER_CLOSED
 from cds_service.fhir.resources import Concept, Encounter, Period
 from cds_service.fhir.times import real_end
+from cds_service.pacing import paced
 
 ONGOING = frozenset({"arrived", "triaged", "in-progress", "onleave"})
 NOT_OPEN = frozenset({"planned", "finished", "completed", "discharged", "discontinued"})
@@ -39,7 +40,7 @@ class _Place(NamedTuple):
 def read_encounters(reader: Reader) -> None:
     visits: set[Visit] = set()
     moves_to_a_ward: list[float] = []
-    for encounter in reader.record.of(Encounter):
+    for encounter in paced(reader.record.of(Encounter)):
         status, setting = plain(encounter.status), setting_of(reader, encounter)
         start, end = reader.period(encounter.period)
         if not _stands(reader, encounter, setting):

@@ -19,6 +19,7 @@ from cds_service.fhir.resources import (
     Quantity,
     Reference,
 )
+from cds_service.pacing import paced
 from fhir_mappings.inputs import without_noise
 from fhir_mappings.language import is_in_latin_letters
 from fhir_mappings.mappings import Drug
@@ -36,7 +37,7 @@ def read_infusions(reader: Reader) -> None:
     elsewhere = cache(lambda route: reader.mappings.is_other_route(reader.keys(route)))
     # Taken once, because infusions that are set aside add to it.
     found, gaps = [], gaps_of(chart)
-    for given in reader.record.of(MedicationAdministration):
+    for given in paced(reader.record.of(MedicationAdministration)):
         drug = drug_of(given.medicationCodeableConcept, given.medicationReference, given.contained)
         if drug is None or (given.dosage and elsewhere(given.dosage.route)):
             continue

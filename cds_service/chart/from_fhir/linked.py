@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from cds_service.chart.from_fhir.guesses import MEASURED, find_target
 from cds_service.chart.from_fhir.reader import Reader
 from cds_service.fhir.resources import DiagnosticReport, Observation
+from cds_service.pacing import paced
 
 
 class _FromReport(Observation):
@@ -22,7 +23,7 @@ def inline_results(reader: Reader) -> Iterator[Observation]:
     for panel in [each for each in record.of(Observation) if each.contained]:
         yield from _contained(panel, panel)
     held: dict[str | None, Observation] = {}
-    for report in record.of(DiagnosticReport):
+    for report in paced(record.of(DiagnosticReport)):
         whole = _FromReport(
             report.id,
             report.modifierExtension,

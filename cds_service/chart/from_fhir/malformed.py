@@ -16,12 +16,13 @@ from cds_service.chart.gaps import ANY_TIME, SETTING
 from cds_service.chart.inputs.infusion_rates import DRUGS
 from cds_service.chart.model import Bounds
 from cds_service.fhir.resources import Name, Remains
+from cds_service.pacing import paced
 
 
 def read_malformed(reader: Reader) -> None:
     """Notes a gap for each entry that could not be decoded. Call it after the encounters."""
     might_be = cache(partial(_might_be, reader))
-    for source, reason, remains in reader.record.malformed:
+    for source, reason, remains in paced(reader.record.malformed):
         inputs, times = frozenset[str](), ANY_TIME
         if remains and not hides_nothing(reader.screen(remains.status, remains.subject) or ""):
             inputs = inputs.union(*(might_be(remains.kind, name) for name in remains.names))

@@ -37,8 +37,8 @@ from cds_service.chart.from_fhir.value_types import (
 from cds_service.chart.from_fhir.values import Measure, Unusable, needs_no_conversion, scale
 from cds_service.chart.inputs.gcs import PARTS as GCS_PARTS
 from cds_service.chart.model import Chart, Reading, Rejection, thinned
-from cds_service.fhir.large import give_way, paced
 from cds_service.fhir.resources import Concept, Observation
+from cds_service.pacing import paced
 from fhir_mappings.inputs import Input, without_noise
 
 _identity = attrgetter("source", "low", "high")
@@ -47,8 +47,7 @@ _identity = attrgetter("source", "low", "high")
 def read_observations(reader: Reader) -> None:
     chart = reader.chart
     found, origins = collect_readings(reader)
-    give_way(reader.record.size)
-    for input_id, readings in found.items():
+    for input_id, readings in paced(found.items()):
         if len(readings) > 1:
             readings = _in_order(reader, chart.inputs[input_id], readings, origins[input_id])
         chart.readings[input_id] = readings
@@ -72,7 +71,7 @@ def collect_readings(reader: Reader) -> tuple[Readings, Origins]:
     )
     # These five are of the Observation before, and are usually the same for this one.
     status, subject, when, refusal, time = None, None, None, None, None
-    for observation in chain(paced(reader.record.of(Observation)), inline_results(reader)):
+    for observation in paced(chain(reader.record.of(Observation), inline_results(reader))):
         if observation.status != status or observation.subject != subject:
             status, subject = observation.status, observation.subject
             refusal = reader.screen(status, subject)

@@ -22,6 +22,7 @@ from cds_service.chart.model import (
 from cds_service.chart.oxygen import HIGH_FLOW, SOURCES
 from cds_service.fhir.resources import Concept, Period, Procedure
 from cds_service.fhir.times import real_end
+from cds_service.pacing import paced
 from fhir_mappings.procedure_codes import INTUBATION, SOME_SUPPORT, is_classified, procedure_meaning
 from fhir_mappings.procedure_names import (
     hints_at_breathing,
@@ -49,7 +50,7 @@ def read_procedures(reader: Reader) -> None:
     doubtful = cache(partial(may_be_support, reader))
     intubates = cache(partial(_is_intubation, reader))
     unidentified: list[Procedure] = []
-    for procedure in reader.record.of(Procedure):
+    for procedure in paced(reader.record.of(Procedure)):
         if plain(procedure.status) == "preparation":
             continue
         if found := answer_of(procedure.code, procedure.usedCode, procedure.category):
@@ -132,7 +133,7 @@ def _doubt_oxygen_during(reader: Reader, procedures: list[Procedure]) -> None:
     readings = reader.chart.readings
     on_air = (flow for flow in readings.get("oxygen_flow", ()) if flow.high == 0)
     settled = sorted(reading.time for reading in (*readings.get(SUPPORT, ()), *on_air))
-    for procedure in procedures:
+    for procedure in paced(procedures):
         if hides_nothing(reader.refusal(procedure) or ""):
             continue
         period = procedure.performedPeriod or Period(procedure.performedDateTime)

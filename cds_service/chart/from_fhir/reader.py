@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection
-from functools import cached_property, partial
+from functools import partial
 from itertools import accumulate
 from math import inf
 from typing import TypeVar
 
 import msgspec
+from propcache.api import cached_property
 
 from cds_service.chart.from_fhir.memo import Memo
 from cds_service.chart.gaps import ANY_TIME

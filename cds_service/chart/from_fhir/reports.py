@@ -20,6 +20,7 @@ from cds_service.chart.from_fhir.unmapped import UNMAPPED
 from cds_service.chart.model import Report
 from cds_service.chart.xray_text import describes_the_image
 from cds_service.fhir.resources import Attachment, Concept, DiagnosticReport, Observation, Period
+from cds_service.pacing import paced
 from fhir_mappings.codes import says_what_it_is
 from fhir_mappings.labels import inputs_mentioned, names_another_study, names_the_chest
 from fhir_mappings.language import is_english_report
@@ -40,7 +41,7 @@ def read_reports(reader: Reader) -> None:
     might_be = cache(partial(_might_be, reader))
     results: dict[str | None, Observation] = {}
     read: list[tuple[Report, bool]] = []
-    for report in reader.record.of(DiagnosticReport):
+    for report in paced(reader.record.of(DiagnosticReport)):
         inputs, mapped = might_be(report.code)
         is_unnamed = not (inputs or mapped) and reader.meaning(_says_nothing, report.code)
         if not (inputs or is_unnamed):

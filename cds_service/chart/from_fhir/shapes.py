@@ -3,7 +3,9 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
+
+from propcache.api import cached_property
 
 from cds_service.chart.from_fhir.guesses import find_target, is_a_bare_local_code
 from cds_service.chart.from_fhir.reader import (

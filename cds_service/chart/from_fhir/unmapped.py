@@ -50,6 +50,7 @@ from cds_service.chart.oxygen import AIR_FIO2, ROOM_AIR, SOURCES
 from cds_service.chart.policy import ASSUMED
 from cds_service.fhir.large import leave_the_loop_if_slow
 from cds_service.fhir.resources import VITAL_SIGNS_CATEGORY, Component, Concept, Observation
+from cds_service.pacing import paced
 from fhir_mappings.answers import (
     is_a_denial,
     is_a_ventilator_mode,
@@ -153,7 +154,9 @@ class UnmappedRows:
         """Call last. Each row becomes a gap in whatever the mapped readings leave it to be."""
         at_instant = Memo[str, Mapping[float, list[Reading]]](lambda i: _by_time(mapped.get(i, [])))
         shown = Memo[Component, str | None](self._shown)
-        for source, value, inputs, times in self._rows + self._before_oxygen(mapped, at_instant):
+        for source, value, inputs, times in paced(
+            self._rows + self._before_oxygen(mapped, at_instant)
+        ):
             if self._is_a_copy(value, inputs, times[0], at_instant):
                 continue
             guessed = self._guess(value)

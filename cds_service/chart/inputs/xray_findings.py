@@ -4,7 +4,6 @@ from cds_service.chart.derived import Derived
 from cds_service.chart.model import Reading
 from cds_service.chart.snapshot import Snapshot
 from cds_service.chart.value import Value, Window
-from cds_service.chart.xray_text import find_xray_findings
 from fhir_mappings.inputs import Input
 
 NAMES = {
@@ -21,7 +20,7 @@ def _finding(snapshot: Snapshot, input_: Input, window: Window) -> tuple[Value, 
     reports = [report for report in chart.reports if start <= report.time <= end]
     reports = list({r.texts: r for r in reports if r.time == reports[-1].time}.values())
     for report in reports[:MOST_REPORTS]:
-        if phrase := find_xray_findings(report.text or "").get(input_.id):
+        if phrase := report.findings.get(input_.id):
             bounds = input_.bounds("present")
             found = Reading(input_.id, report.time, *bounds, report.source, phrase)
             return (Value(input_.id, *bounds, found),)

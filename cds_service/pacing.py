@@ -1,0 +1,32 @@
+"""Marks the places where long work on one chart can wait for a worker's other calls.
+
+fhir/large.py sets `pause` in a large chart's thread. Anywhere else these do nothing. They are kept
+apart from it so that scoring can use them, and still know no clock.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+
+pause = ContextVar[Callable[[], None] | None]("pause", default=None)
+"""It returns at once, unless it is the turn of other calls."""
+
+
+def give_way() -> None:
+    """Call it between the steps of long work."""
+    if pause_if_due := pause.get():
+        pause_if_due()
+
+
+def paced(many: Iterable[T]) -> Iterable[T]:
+    """The same items, giving way before each."""
+    pause_if_due = pause.get()
+    return _pausing(many, pause_if_due) if pause_if_due else many
+
+
+def _pausing(many: Iterable[T], pause_if_due: Callable[[], None]) -> Iterator[T]:
+    for each in many:
+        pause_if_due()
+        yield each
