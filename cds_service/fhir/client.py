@@ -1,7 +1,7 @@
 """One user's fhirpy client for one FHIR server, held to that server's origin."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
@@ -68,18 +68,17 @@ class OriginClient(AsyncFHIRClient):
         """Whether the server has answered all its requests but one."""
         return 0 < self.replies == self.requests - 1
 
-    async def read(self, path: str, parameters: Mapping[str, Any] | None = None) -> bytes:
-        body: bytes = await self.execute(path, "get", params=dict(parameters or {}))
-        return body
+    def read(self, path: str, parameters: dict[str, Any] | None = None) -> Awaitable[bytes]:
+        return self.execute(path, "get", params=parameters)
 
     async def read_resource(self, kind: str, resource_id: str) -> bytes:
         if not resource_id.strip("."):
             raise FetchFailed("a reference held no id")
         return await self.read(f"{kind}/{quote(resource_id, safe='')}")
 
-    async def run(self, search: AsyncFHIRSearchSet[Any]) -> bytes:
+    def run(self, search: AsyncFHIRSearchSet[Any]) -> Awaitable[bytes]:
         """The first page of a search that was built with fhirpy."""
-        return await self.read(search.resource_type, search.params)
+        return self.read(search.resource_type, search.params)
 
     async def create_resource(self, resource: dict[str, Any]) -> str | None:
         """Gives the Location of what was made, if the server names one. It is never sent twice."""

@@ -13,31 +13,34 @@ _resource = msgspec.json.Decoder(AnyResource)
 
 
 async def read_page(body: bytes, record: Record) -> Page:
-    page = await read_apart(body, record)
-    record.absorb(page.record)
-    return page
+    """Adds what it holds to the record."""
+    return await _read(body, record, record)
 
 
 async def read_apart(body: bytes, record: Record) -> Page:
-    """Decodes into a record of the page's own, within the limits that are left to this one.
+    """Decodes into a record of the page's own, within the limits that are left to this one."""
+    page = await _read(body, record, Record(entries=record.entries))
+    page.record.entries = page.entries
+    return page
 
-    A thread must not change the call's record, which may be scored before the thread ends.
-    """
-    apart = Record(entries=record.entries)
-    page = Page(apart, MAX_MALFORMED - len(record.malformed))
-    before = apart.entries
+
+async def _read(body: bytes, whole: Record, into: Record) -> Page:
+    most_malformed, cost = MAX_MALFORMED - len(whole.malformed), decoding_cost(body)
     try:
-        cost = decoding_cost(body)
-        if (clean := _clean(body) if cost < LARGE else None) is not None:
-            page.read(clean)
+        if cost < LARGE and (clean := _clean(body)) is not None:
+            page = Page(into, most_malformed).read(clean)
         else:
+            # A thread must not change the call's record, which may be scored before it ends.
+            page = Page(Record(entries=whole.entries), most_malformed)
             # Thousands of tiny entries take far longer than their bytes suggest, if malformed.
             cost += 2 * ENTRY_BYTES * body.count(b'"resource"')
             await run_by_size(cost, _decode, page, body)
+            page.record.entries = page.entries
+            into.absorb(page.record)
+            page.record = into
     except (RecursionError, TooLarge) as error:
         raise FetchFailed(TOO_MUCH) from error
-    apart.entries -= before
-    record.size += len(body)
+    whole.size += len(body)
     return page
 
 

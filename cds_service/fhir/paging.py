@@ -38,10 +38,10 @@ class Pager:
     def parameters(self, search: Search, former_id: str | None) -> dict[str, Any]:
         return search.parameters(former_id or self.patient_id, self.now)
 
-    async def ask(self, resource: str, parameters: dict[str, Any]) -> bytes:
+    def ask(self, resource: str, parameters: dict[str, Any]) -> Awaitable[bytes]:
         # `resources(...).search(...)` gives the same, after a deep copy.
         query = SQ(**parameters)  # type: ignore[no-untyped-call]
-        return await self.client.run(AsyncFHIRSearchSet(self.client, resource, query))
+        return self.client.run(AsyncFHIRSearchSet(self.client, resource, query))
 
     async def first_page(
         self, search: Search, states: list[Progress], **changes: str | list[str]

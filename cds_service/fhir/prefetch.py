@@ -82,6 +82,7 @@ def read_prefetch(
     numbered = defaultdict(list)
     for key in [key for key in pages if key not in ours]:
         numbered[_unnumbered(key)].append(pages[key])
+    parts_sent = {search.part for search in searches if search.key in pages}
     progress = []
     for search in searches:
         if search.part == "patient" and record.patient(patient_id):
@@ -95,8 +96,7 @@ def read_prefetch(
             # An unexplained failure under another key could have been this search.
             related = [p for kinds, p in others if search.resource in kinds]
             related += [p for kinds, p in others if not kinds and p.failure(search.part)]
-            partly_sent = any(s.part == search.part and s.key in pages for s in searches)
-            state = _left_out(search, related, partly_sent, cannot_fetch)
+            state = _left_out(search, related, search.part in parts_sent, cannot_fetch)
         state.to_fetch = state.to_fetch and not cannot_fetch
         progress.append(state)
     if by_category := rows.get(PARTS[UNMAPPED].key):

@@ -9,7 +9,17 @@ from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
 import msgspec
-from sqlalchemy import ClauseElement, Connection, Dialect, Table, bindparam, delete, select
+from sqlalchemy import (
+    ClauseElement,
+    Column,
+    Connection,
+    Delete,
+    Dialect,
+    Table,
+    bindparam,
+    delete,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 
@@ -174,17 +184,22 @@ def add_late(connection: Connection, records: Sequence[Rows]) -> None:
 
 def delete_expired(connection: Connection, oldest_record: float, now: float) -> None:
     """A few at a time, so that calls do not wait. Cards and feedback go with their evaluation."""
-    for key, expired in (
-        (evaluations.c.id, evaluations.c.time < oldest_record),
-        (tokens.c.fingerprint, tokens.c.expires < now),
-        (topic_numbers.c.id, topic_numbers.c.time < oldest_record),
-        (sessions.c.id, sessions.c.expires < now),
-        (entries.c.id, entries.c.entered < oldest_record),
-        (filings.c.id, filings.c.time < oldest_record),
-        (app_events.c.id, app_events.c.time < oldest_record),
+    for key, dated_by, before in (
+        (evaluations.c.id, evaluations.c.time, oldest_record),
+        (tokens.c.fingerprint, tokens.c.expires, now),
+        (topic_numbers.c.id, topic_numbers.c.time, oldest_record),
+        (sessions.c.id, sessions.c.expires, now),
+        (entries.c.id, entries.c.entered, oldest_record),
+        (filings.c.id, filings.c.time, oldest_record),
+        (app_events.c.id, app_events.c.time, oldest_record),
     ):
-        some = select(key).where(expired).limit(DELETED_AT_ONCE).with_for_update(skip_locked=True)
-        connection.execute(delete(key.table).where(key.in_(some)))
+        connection.execute(_deletion(key, dated_by), {"before": before, "most": DELETED_AT_ONCE})
+
+
+@cache
+def _deletion(key: Column[Any], dated_by: Column[Any]) -> Delete:
+    some = select(key).where(dated_by < bindparam("before")).limit(bindparam("most"))
+    return delete(key.table).where(key.in_(some.with_for_update(skip_locked=True)))
 
 
 def fingerprint(*parts: object) -> str:
