@@ -21,5 +21,5 @@ def pytest_runtest_makereport():
 @pytest.fixture(autouse=True, scope="session")
 def _respx_answers_the_fhir_client():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cds_service.fhir.connections.Session", open_session)
+        patch.setattr("cds_service.fhir.connections.open_session", open_session)
         yield

@@ -3,7 +3,6 @@
 import json
 import os
 import socket
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -66,8 +65,6 @@ def listen(
         access_log=False,
         server_header=False,
         ws="none",
-        # libcurl needs to watch sockets, which the usual event loop on Windows cannot do.
-        loop="asyncio:SelectorEventLoop" if sys.platform == "win32" else "auto",
         log_level="warning" if banner else "info",
         **options,
     )

@@ -1,24 +1,22 @@
 """One user's fhirpy client for one FHIR server, held to that server's origin."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
+import aiohttp
 import msgspec
 from fhirpy import AsyncFHIRClient
 from fhirpy.base.utils import encode_params
 from fhirpy.lib import AsyncFHIRSearchSet
 from yarl import URL
 
-from cds_service.fhir.transport import Allowance, Dropped, OverAllowance, Session, Unreachable
-
 MAX_REDIRECTS = 3
 RETRY_SECONDS = 0.1
 """The pause before the second try, if a 429 names none."""
 TOO_MUCH = "the FHIR server sent too much"
-_REDIRECTS = (301, 302, 303, 307, 308)
 _NO_URL = "the FHIR server sent a link that is no URL"
 
 
@@ -40,7 +38,7 @@ class OriginClient(AsyncFHIRClient):
 
     def __init__(
         self,
-        session: Session,
+        session: aiohttp.ClientSession,
         base: URL,
         token: str | None,
         max_bytes: int,
@@ -56,8 +54,7 @@ class OriginClient(AsyncFHIRClient):
         """False while it has asked only for extras, whose failure says little about the server."""
         self.unread: dict[str, bool] = {}
         """For each part of the chart that it was asked for, whether that failed."""
-        self._session, self._base, self._allowance = session, base, Allowance(max_bytes)
-        self._headers: list[str] | None = None
+        self._session, self._base, self._bytes_left = session, base, max_bytes
 
     @property
     def seconds_left(self) -> float:
@@ -88,89 +85,100 @@ class OriginClient(AsyncFHIRClient):
     def is_under_base(self, link: str) -> bool:
         """Several clients' servers can share an origin, and differ only in their paths."""
         try:
-            url = self._resolve(link)
+            url = self._resolve(self._base, link)
         except FetchFailed:
             return False
         return f"{url.path}/".startswith(self._base.path) and ".." not in url.path
 
     async def follow(self, link: str) -> bytes:
         """Reads a link that the server wrote."""
-        return await self._get(self._resolve(link).raw_path_qs)
+        return await self._get(self._resolve(self._base, link))
 
     async def _do_request(self, method: str, path: str, *_: Any, **options: Any) -> Any:
         """`path` is always relative, and is put after the base as it stands."""
         parameters = options.get("params") or {}
         query = "&".join(_encoded(name, values) for name, values in parameters.items())
-        target = f"{self._base.raw_path}{quote(path, safe='%/')}?{query}".rstrip("?")
-        if method == "post":
-            return await self._post(target, options["data"])
-        return await self._get(target)
+        url = URL(f"{self.url}{path}?{query}".rstrip("?"), encoded=True)
+        return await (self._post(url, options["data"]) if method == "post" else self._get(url))
 
-    async def _get(self, target: str) -> bytes:
-        """A 429 or a dropped connection is tried once more, if the deadline leaves time."""
+    async def _get(self, url: URL) -> bytes:
+        """A 429 or a reply that breaks off is tried once more, if the deadline leaves time.
+
+        aiohttp itself tries again when a connection drops before any reply.
+        """
         redirects, retried = 0, False
         while redirects <= MAX_REDIRECTS:
-            headers = self._begin_request()
             try:
-                reply = await self._session.get(target, headers, self._allowance, retried)
-            except (Unreachable, OverAllowance) as error:
-                if retried or not isinstance(error, Dropped):
-                    raise self._failure(error) from None
+                async with self._request("GET", url) as response:
+                    status, headers = response.status, response.headers
+                    body = await self._body(response)
+            except (aiohttp.ClientError, ValueError) as error:
+                if retried or not isinstance(error, aiohttp.ClientPayloadError):
+                    raise FetchFailed("the FHIR server could not be reached") from error
                 retried = True
                 continue
-            self.replies += reply.status < 500
-            if 200 <= reply.status < 300:
-                return reply.body
-            pause = reply.retry_after or RETRY_SECONDS
-            if reply.status in _REDIRECTS and reply.location:
-                target, redirects = self._resolve(reply.location).raw_path_qs, redirects + 1
-            elif reply.status == 429 and not retried and pause < self.seconds_left:
+            if status in (301, 302, 303, 307, 308) and "Location" in headers:
+                url, redirects = self._resolve(url, headers["Location"]), redirects + 1
+            elif status == 429 and not retried and (pause := self._pause(headers)) is not None:
                 retried = True
                 await asyncio.sleep(pause)
             else:
-                raise FetchFailed(answered(reply.status), reply.status)
+                _require_success(status)
+                return body
         raise FetchFailed("the FHIR server kept redirecting")
 
-    async def _post(self, target: str, resource: dict[str, Any]) -> str | None:
-        headers = [*self._begin_request(), "Content-Type: application/fhir+json"]
-        data = msgspec.json.encode(resource)
+    async def _post(self, url: URL, resource: dict[str, Any]) -> str | None:
         try:
-            reply = await self._session.post(target, headers, data, self._allowance)
-        except (Unreachable, OverAllowance) as error:
-            raise self._failure(error) from None
-        self.replies += reply.status < 500
-        if not 200 <= reply.status < 300:
-            raise FetchFailed(answered(reply.status), reply.status)
-        return reply.location
+            async with self._request("POST", url, msgspec.json.encode(resource)) as response:
+                await self._body(response)
+        except (aiohttp.ClientError, ValueError) as error:
+            raise FetchFailed("the FHIR server could not be reached") from error
+        _require_success(response.status)
+        location: str | None = response.headers.get("Location")
+        return location
 
-    def _begin_request(self) -> list[str]:
-        """Counts it, and gives its headers."""
-        if self._headers is None:
-            bearer = self.authorization or ""
-            if not (bearer.isascii() and bearer.isprintable()):
-                raise FetchFailed("the access token is not one that HTTP can carry")
-            self._headers = list(map(": ".join, self._build_request_headers().items()))
+    def _request(self, method: str, url: URL, data: bytes | None = None) -> Any:
+        bearer = self.authorization or ""
+        if not (bearer.isascii() and bearer.isprintable()):
+            raise FetchFailed("the access token is not one that HTTP can carry")
+        headers = self._build_request_headers()
+        if data:
+            headers["Content-Type"] = "application/fhir+json"
         self.requests += 1
-        return self._headers
+        return self._session.request(method, url, headers=headers, data=data, allow_redirects=False)
 
-    def _failure(self, error: Unreachable | OverAllowance) -> FetchFailed:
-        if isinstance(error, Unreachable):
-            return FetchFailed("the FHIR server could not be reached")
-        self.replies += 1
-        return FetchFailed(TOO_MUCH)
+    async def _body(self, response: aiohttp.ClientResponse) -> bytes:
+        """Counted after inflating, piece by piece, against what the whole call may read."""
+        chunks = []
+        async for chunk in response.content.iter_any():
+            self._bytes_left -= len(chunk)
+            if self._bytes_left < 0:
+                self.replies += 1
+                raise FetchFailed(TOO_MUCH)
+            chunks.append(chunk)
+        self.replies += response.status < 500
+        return b"".join(chunks)
+
+    def _pause(self, headers: Mapping[str, str]) -> float | None:
+        """How long a 429 asks us to wait, or None if that would pass the deadline."""
+        asked = headers.get("Retry-After", "")
+        if asked and not asked.isdecimal():  # A date, which is never within a few seconds.
+            return None
+        pause = float(asked) if asked else RETRY_SECONDS
+        return pause if pause < self.seconds_left else None
 
     def is_elsewhere(self, reference: str) -> bool:
         """Whether a reference names another server, where the same id is someone else's."""
         try:
-            self._resolve(reference)
+            self._resolve(self._base, reference)
         except FetchFailed:
             return True
         return False
 
-    def _resolve(self, link: str) -> URL:
+    def _resolve(self, start: URL, link: str) -> URL:
         """Escapes are left as the server wrote them, as a page's link may be signed."""
         try:
-            url = self._base.join(URL(quote(link, safe="%/:?#[]@!$&'()*+,;="), encoded=True))
+            url = start.join(URL(quote(link, safe="%/:?#[]@!$&'()*+,;="), encoded=True))
             self._require_origin(url)
         except ValueError as error:
             raise FetchFailed(_NO_URL) from error
@@ -196,6 +204,11 @@ def _encoded_once(name: str, *values: str) -> str:
 
 def answered(status: int) -> str:
     return f"the FHIR server answered {status}"
+
+
+def _require_success(status: int) -> None:
+    if not 200 <= status < 300:
+        raise FetchFailed(answered(status), status)
 
 
 def _origin(url: URL) -> tuple[str, str | None, str | None, str, int | None]:

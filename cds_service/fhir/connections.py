@@ -16,7 +16,7 @@ from typing import Literal, Protocol, Self
 from yarl import URL
 
 from cds_service.fhir.client import FetchFailed, OriginClient
-from cds_service.fhir.transport import Session
+from cds_service.fhir.transport import open_session
 
 FAILURES_UNTIL_DOWN = 5
 """Calls in a row to which the server gave no answer at all."""
@@ -99,7 +99,7 @@ class Server:
 
     def __init__(self, url: str) -> None:
         self.base = URL(url.rstrip("/") + "/", encoded=True)
-        self.session = Session(self.base)
+        self.session = open_session(self.base)
         self.calls = 0
         self.failures = 0
         self.answered_at = self.next_try = -inf

@@ -13,34 +13,31 @@ _resource = msgspec.json.Decoder(AnyResource)
 
 
 async def read_page(body: bytes, record: Record) -> Page:
-    """Adds what it holds to the record."""
-    return await _read(body, record, record)
-
-
-async def read_apart(body: bytes, record: Record) -> Page:
-    """Decodes into a record of the page's own, within the limits that are left to this one."""
-    page = await _read(body, record, Record(entries=record.entries))
-    page.record.entries = page.entries
+    page = await read_apart(body, record)
+    record.absorb(page.record)
     return page
 
 
-async def _read(body: bytes, whole: Record, into: Record) -> Page:
-    most_malformed, cost = MAX_MALFORMED - len(whole.malformed), decoding_cost(body)
+async def read_apart(body: bytes, record: Record) -> Page:
+    """Decodes into a record of the page's own, within the limits that are left to this one.
+
+    A thread must not change the call's record, which may be scored before the thread ends.
+    """
+    apart = Record(entries=record.entries)
+    page = Page(apart, MAX_MALFORMED - len(record.malformed))
+    before = apart.entries
     try:
-        if cost < LARGE and (clean := _clean(body)) is not None:
-            page = Page(into, most_malformed).read(clean)
+        cost = decoding_cost(body)
+        if (clean := _clean(body) if cost < LARGE else None) is not None:
+            page.read(clean)
         else:
-            # A thread must not change the call's record, which may be scored before it ends.
-            page = Page(Record(entries=whole.entries), most_malformed)
             # Thousands of tiny entries take far longer than their bytes suggest, if malformed.
             cost += 2 * ENTRY_BYTES * body.count(b'"resource"')
             await run_by_size(cost, _decode, page, body)
-            page.record.entries = page.entries
-            into.absorb(page.record)
-            page.record = into
     except (RecursionError, TooLarge) as error:
         raise FetchFailed(TOO_MUCH) from error
-    whole.size += len(body)
+    apart.entries -= before
+    record.size += len(body)
     return page
 
 

@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from cds_service.fhir.client import FetchFailed
 from cds_service.fhir.connections import Access, Connections
+from cds_service.fhir.transport import trusted_authorities
 from cds_service.site.settings import Fetching
 
 UNREACHABLE = "could not be reached"
@@ -27,6 +28,9 @@ def _no_proxy_or_authorities_of_this_machine(monkeypatch):
         monkeypatch.delenv(name.upper(), raising=False)
     monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     monkeypatch.delenv("SSL_CERT_DIR", raising=False)
+    trusted_authorities.cache_clear()
+    yield
+    trusted_authorities.cache_clear()
 
 
 async def ok(request):
@@ -180,7 +184,7 @@ def test_a_write_gives_where_the_resource_is():
 
 def test_a_signed_link_and_a_relative_redirect_are_sent_as_they_were_written():
     async def redirects(request):
-        moved = web.Response(status=302, headers={"Location": "b?sig=a%2Fb%3D+c"})
+        moved = web.Response(status=302, headers={"Location": "b?sig=a%2fb%3D+c"})
         return moved if request.path.endswith("a") else await ok(request)
 
     @story(redirects)
@@ -188,7 +192,7 @@ def test_a_signed_link_and_a_relative_redirect_are_sent_as_they_were_written():
         with connections.client(Access(url)) as client:
             assert await client.follow(f"{url}/pages/a?sig=x%7Cy%2f") == b"ok"
         paths = [request.raw_path for request in seen]
-        assert paths == ["/fhir/pages/a?sig=x%7Cy%2f", "/fhir/pages/b?sig=a%2Fb%3D+c"]
+        assert paths == ["/fhir/pages/a?sig=x%7Cy%2f", "/fhir/pages/b?sig=a%2fb%3D+c"]
 
 
 def test_a_redirect_to_another_server_is_not_followed():
@@ -213,3 +217,26 @@ def test_a_429_that_names_a_date_past_the_deadline_is_not_waited_for():
         with pytest.raises(FetchFailed, match="answered 429"):
             await read(connections, url)
         assert len(seen) == 1
+
+
+def test_a_reply_that_is_cut_within_its_headers_is_asked_for_again():
+    cuts = [b"HTTP/1.1 200 OK\r\nContent-Type: application/fhir+json\r\n"]
+
+    async def cut_once(request):
+        if cuts:
+            request.transport.write(cuts.pop())
+            request.transport.close()
+        return await ok(request)
+
+    @story(cut_once)
+    async def _(connections, url, seen):
+        assert (await read(connections, url), len(seen)) == (b"ok", 2)
+
+
+def test_a_character_set_that_is_sent_as_an_encoding_is_ignored():
+    async def mislabelled(request):
+        return web.Response(body=b"ok", headers={"Content-Encoding": "UTF-8"})
+
+    @story(mislabelled)
+    async def _(connections, url, seen):
+        assert await read(connections, url) == b"ok"
