@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from typing import TypeVar
 
+LONG = 100
+
 T = TypeVar("T")
 
 pause = ContextVar[Callable[[], None] | None]("pause", default=None)
@@ -30,3 +32,13 @@ def _pausing(many: Iterable[T], pause_if_due: Callable[[], None]) -> Iterator[T]
     for each in many:
         pause_if_due()
         yield each
+
+
+def paced_if_long(many: list[T]) -> list[T]:
+    """For a list that many loops will read: each of them then gives way."""
+    return many if len(many) < LONG else _PacedList(many)
+
+
+class _PacedList(list[T]):
+    def __iter__(self) -> Iterator[T]:
+        return iter(paced(super().__iter__()))

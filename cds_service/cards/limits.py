@@ -22,6 +22,7 @@ from cds_service.chart.policy import ASSUMPTIONS
 from cds_service.chart.sources import replaced_by
 from cds_service.chart.value import Value
 from cds_service.fhir.parts import PARTS, UNDATED
+from cds_service.pacing import paced
 from cds_service.scores.result import Result
 
 _ALWAYS_MATTER = {"bedside", "test", "diagnosis", "encounter", "procedure", "survey", UNDATED}
@@ -169,7 +170,7 @@ def _to_quote(
     felt = {value.gap for value in values}
     bearing = (
         r
-        for r in rejected
+        for r in paced(rejected)
         if (r in felt or not used or r.input in relevant) and (r.detail or r.gap)
         if not r.undecided or r.input == "covid_19"  # `undecided` names the others that matter.
     )

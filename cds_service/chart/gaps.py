@@ -16,6 +16,7 @@ from math import inf
 
 from cds_service.chart.episodes import settled_by_test
 from cds_service.chart.model import Chart, Gap, Reading, Rejection
+from cds_service.pacing import paced
 
 ANY_TIME = (-inf, inf)
 SETTING = frozenset({"setting"})
@@ -36,7 +37,7 @@ class Gaps:
         self._gaps = sorted(gaps, key=lambda each: each[0].start)
         self._places: defaultdict[frozenset[str], list[int]] = defaultdict(list)
         """Where in that list are the gaps in each set of inputs. There are few different sets."""
-        for place, (gap, _) in enumerate(self._gaps):
+        for place, (gap, _) in paced(enumerate(self._gaps)):
             self._places[gap.inputs].append(place)
         self.inputs = frozenset[str]().union(*self._places)
         """All that have a gap at some time."""
@@ -88,7 +89,9 @@ def gaps_of(chart: Chart) -> Gaps:
 
     def gaps_after_tests(rejected: list[Rejection], tests: list[Reading]) -> Gaps:
         if negative := [test.time for test in tests if test.high == 0]:
-            rejected = [settled_by_test(each, negative, chart.test_fresh_for) for each in rejected]
+            rejected = [
+                settled_by_test(each, negative, chart.test_fresh_for) for each in paced(rejected)
+            ]
         return Gaps(rejected)
 
     tests = chart.readings.get("sars_cov_2_test", [])

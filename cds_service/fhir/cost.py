@@ -14,7 +14,7 @@ TEXT_FACTOR = 100
 USUAL_ENTRY = 4000
 """Bytes. Whatever makes entries longer than this, such as thousands of components, may be slow."""
 MOST_CODINGS = 32
-"""Of one Condition or Procedure. The judging of one code cannot be interrupted."""
+"""Of one Condition or Procedure. The judging of one code cannot move to a thread halfway."""
 
 
 def scoring_cost(record: Record) -> int:

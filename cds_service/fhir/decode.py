@@ -257,6 +257,7 @@ class Page(Struct):
                 self._reject(Malformed("(unknown)", "not a FHIR resource: no such type", remains))
             return None
         resource = _json(raw)
+        give_way()
         version = other_version(resource) if resource else None
         if meant != name:  # Else it would pass for a type that we do not read, and vanish.
             reason = "misspelt resourceType"
@@ -275,7 +276,7 @@ class Page(Struct):
         try:
             return _entry(raw)
         except DECODE_ERRORS:
-            pass
+            give_way()
         try:
             entry = msgspec.json.decode(raw, type=_LooseEntry)
         except DECODE_ERRORS as error:
@@ -287,6 +288,7 @@ class Page(Struct):
 
 def _json(raw: bytes | Raw) -> dict[str, Any]:
     """Empty unless it is an object. Reading a large one in this way would take too much memory."""
+    give_way()
     text = bytes(raw).decode(errors="replace") if len(raw) <= AT_ONCE else "{}"
     try:
         return msgspec.json.decode(text, type=dict[str, Any])

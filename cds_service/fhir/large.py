@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
+from functools import partial
 from math import inf
 from typing import TypeVar, TypeVarTuple
 
@@ -43,6 +44,7 @@ MALFORMED_FACTOR = 50
 # that a garbage collection made overrun need not queue behind a slow chart. Huge charts queue
 # apart, so that they do not keep the merely large waiting.
 _large, _huge = ThreadPoolExecutor(2, "large-chart"), ThreadPoolExecutor(1, "huge-chart")
+_pages = ThreadPoolExecutor(1, "large-page")
 
 _loop_is_needed_at = ContextVar("loop_is_needed_at", default=inf)
 
@@ -111,12 +113,21 @@ async def run_by_size(size: int, work: Callable[[*Arguments], T], *arguments: *A
             pass
         finally:
             _loop_is_needed_at.reset(before)
+    return await _in_thread(_large if size < HUGE else _huge, partial(work, *arguments))
+
+
+async def decode_by_size(size: int, decode: Callable[[], None]) -> None:
+    """For a fetched page. Its call has a deadline, so it must not queue behind others' scoring."""
+    return decode() if size < LARGE else await _in_thread(_pages, decode)
+
+
+async def _in_thread(threads: ThreadPoolExecutor, work: Callable[[], T]) -> T:
     loop = asyncio.get_running_loop()
 
     def in_turns() -> T:
         pause.set(_Turns(loop).wait_if_due)
-        result = work(*arguments)
+        result = work()
         give_way()  # The loop may next have the whole chart to free.
         return result
 
-    return await loop.run_in_executor(_large if size < HUGE else _huge, in_turns)
+    return await loop.run_in_executor(threads, in_turns)

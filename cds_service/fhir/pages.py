@@ -1,11 +1,13 @@
 """Reads what a FHIR server sends into a record."""
 
+from functools import partial
+
 import msgspec
 
 from cds_service.fhir.client import TOO_MUCH, FetchFailed
 from cds_service.fhir.decode import DECODE_ERRORS, MAX_MALFORMED, Page, check_density
 from cds_service.fhir.errors import TooLarge
-from cds_service.fhir.large import ENTRY_BYTES, LARGE, decoding_cost, run_by_size
+from cds_service.fhir.large import ENTRY_BYTES, LARGE, decode_by_size, decoding_cost
 from cds_service.fhir.record import Record
 from cds_service.fhir.resources import AnyResource
 
@@ -33,7 +35,7 @@ async def read_apart(body: bytes, record: Record) -> Page:
         else:
             # Thousands of tiny entries take far longer than their bytes suggest, if malformed.
             cost += 2 * ENTRY_BYTES * body.count(b'"resource"')
-            await run_by_size(cost, _decode, page, body)
+            await decode_by_size(cost, partial(_decode, page, body))
     except (RecursionError, TooLarge) as error:
         raise FetchFailed(TOO_MUCH) from error
     apart.entries -= before

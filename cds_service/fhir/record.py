@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from cds_service.fhir.errors import WrongVersion
@@ -9,6 +10,8 @@ from cds_service.fhir.resources import Patient, Reference, Remains, Resource
 from cds_service.pacing import paced
 
 FREED_AT_ONCE = 500
+MOST_LINKS = 1000
+"""Between merged records, that are followed for one patient."""
 
 R = TypeVar("R", bound=Resource)
 
@@ -94,12 +97,13 @@ class Record:
         """
         kinds = ("replaces", "replaced-by") if self.of_one_patient else ("replaces",)
         linking = {patient.id: patient for patient in self.of(Patient) if patient.link}
-        ids, seen = [patient_id], {patient_id}
+        ids, seen, links_left = [patient_id], {patient_id}, MOST_LINKS
         for each in ids:  # It grows as we go.
-            for other in self.linked_ids(linking[each], kinds, server) if each in linking else ():
-                if other not in seen:
-                    seen.add(other)
-                    ids.append(other)
+            others = self.linked_ids(linking[each], kinds, server) if each in linking else []
+            ids += dict.fromkeys(other for other in others[:links_left] if other not in seen)
+            seen.update(others)
+            if (links_left := links_left - len(others)) <= 0:
+                break
         return ids[1:]
 
     def linked_ids(
@@ -107,7 +111,9 @@ class Record:
     ) -> list[str]:
         """Not those on another server, since on this one the same id is someone else's."""
         others = (link.other for link in patient.link or () if link.type in kinds and link.other)
-        here = (other for other in others if _is_on(server or self.server, other))
+        here = (
+            other for other in islice(others, MOST_LINKS) if _is_on(server or self.server, other)
+        )
         return [found for other in here if (found := self.id_of(other, Patient))]
 
     def counts(self) -> Counter[type]:

@@ -1,6 +1,7 @@
 """Conditions to diagnoses."""
 
 from functools import partial
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -131,7 +132,7 @@ def possible_groups(reader: Reader, concept: Concept | None) -> frozenset[str]:
         no name             every group, with pregnancy and COVID-19
     """
     mappings, codes = reader.mappings, reader.codes(concept)
-    suggested = mappings.possible_groups([*codes, *((TEXT, name) for name in texts(concept))])
+    suggested = mappings.possible_groups(chain(codes, ((TEXT, name) for name in texts(concept))))
     for system, code in codes:
         # A local code such as 5523 has ICD-9's form by chance.
         may_be_icd = "icd" in system or not code.isdigit()
@@ -189,9 +190,9 @@ def _classify_with_doubts(
     groups, name = classify(reader, concept)
     mappings = reader.mappings
     known = [key for key in reader.codes(concept) if mappings.groups(key) is not None]
-    narrower = list(map(mappings.narrower_groups, known))
+    narrower = list(map(mappings.narrower_groups, paced(known)))
     undecided = frozenset[str]().union(*narrower) if all(narrower) else frozenset()
-    undecided = (undecided - _NEED_EVIDENCE).union(*map(mappings.doubted_groups, known))
+    undecided = (undecided - _NEED_EVIDENCE).union(*map(mappings.doubted_groups, paced(known)))
     return groups, name, undecided.difference(groups or ())
 
 
@@ -199,4 +200,4 @@ def _statuses(concept: Concept | None) -> frozenset[str]:
     if concept is None:
         return frozenset()
     words = [concept.text, *(coding.code for coding in concept.coding or ())]
-    return frozenset(plain(word).replace(" ", "-") for word in words)
+    return frozenset(plain(word).replace(" ", "-") for word in paced(words))

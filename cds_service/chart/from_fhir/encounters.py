@@ -63,7 +63,7 @@ def read_encounters(reader: Reader) -> None:
             moves_to_a_ward.append(whole.start)
     moves_to_a_ward.sort()
     reader.chart.visits = sorted(
-        (_closed(visit, moves_to_a_ward) for visit in visits),
+        (_closed(visit, moves_to_a_ward) for visit in paced(visits)),
         key=lambda v: (v.start or -inf, v.setting, v.id),
     )
 
@@ -109,7 +109,7 @@ def _places(reader: Reader, encounter: Encounter) -> Iterator[_Place]:
     """The locations that say which kind of unit the patient was in."""
     # Synthea gives the whole hospital as the location.
     hospital = encounter.serviceProvider.display if encounter.serviceProvider else None
-    for place in encounter.location or ():
+    for place in paced(encounter.location or ()):
         name, status = place.location and place.location.display, plain(place.status)
         if not name or status in ("planned", "reserved"):
             continue
@@ -134,7 +134,7 @@ def _intensive_spells(whole: Visit, places: list[_Place]) -> Iterator[Visit]:
     if any(ward.came is None and ward.left is None for ward in wards):
         units = [unit for unit in units if unit.left]
     arrivals = sorted(ward.came for ward in wards if ward.came)
-    for _, came, left in units:
+    for _, came, left in paced(units):
         start = came or whole.start
         if start == inf:
             continue

@@ -15,6 +15,7 @@ from cds_service.chart.from_fhir.value_types import (
     SUPPORT,
 )
 from cds_service.fhir.resources import Concept
+from cds_service.pacing import paced
 from fhir_mappings.codes import says_what_it_is
 from fhir_mappings.labels import (
     can_be_read,
@@ -147,7 +148,9 @@ def guess(reader: Reader, concept: Concept | None, units: Collection[str]) -> Gu
         return Guess(frozenset({suggested}), True, unitless=not measures, of_a_score=of_a_score)
     if is_nameless(reader, concept):
         return Guess(reader.meaning(_with_unit, *telling_units), True)
-    if any(says_what_it_is(key) or mappings.is_off(key) or key in look_alikes() for key in keys):
+    if any(
+        says_what_it_is(key) or mappings.is_off(key) or key in look_alikes() for key in paced(keys)
+    ):
         return Guess()
     if may_name_a_covid_test(" ".join(texts(concept))):
         return Guess(by_answer=("sars_cov_2_test",))

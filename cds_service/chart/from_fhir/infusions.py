@@ -1,6 +1,8 @@
 """MedicationAdministrations to vasopressor rates."""
 
+from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain, islice
 
 from cds_service.chart.from_fhir.guesses import is_nameless, misfiled
 from cds_service.chart.from_fhir.reader import Reader, plain, texts
@@ -26,6 +28,9 @@ from fhir_mappings.mappings import Drug
 
 ALSO_INJECTED = "epinephrine"
 """One dose of it, with no rate and no period, may be an injection and not an infusion."""
+MOST_READ = 300
+"""Of one drug's ingredients, and of their codes and names. Thousands of doses can share a product.
+A drug with more is "unnamed", unless these show it to be a vasopressor."""
 _DRUG_SYSTEMS = ("rxnorm", "snomed")
 
 
@@ -72,24 +77,14 @@ def find_drug(
     contained: tuple[Contained, ...] | None,
 ) -> Drug | str | None:
     """The vasopressor, None for another drug, or "unnamed"."""
-    concepts = [concept]
-    pending, seen = [reference], set()
-    while pending:
-        link = pending.pop()
-        if link is None or link in seen:
-            continue
-        seen.add(link)
-        inline = [c for c in contained or () if f"#{c.id}" == link.reference]
-        product = inline[0] if inline else products.get(reader.record.id_of(link, Medication) or "")
-        concepts.append(Concept(text=link.display))
-        if product:
-            concepts += [product.code] if isinstance(product.code, Concept) else []
-            concepts += [ingredient.itemCodeableConcept for ingredient in product.ingredient or ()]
-            pending += [ingredient.itemReference for ingredient in product.ingredient or ()]
-    keys = [key for each in concepts for key in reader.keys(each)]
+    described = chain([concept], _of_products(reader, products, reference, contained))
+    concepts = list(islice(described, MOST_READ))
+    keys = list(islice((key for each in concepts for key in reader.keys(each)), MOST_READ))
     mappings = reader.mappings
     if drug := mappings.drug(keys):
         return None if mappings.is_other_route(keys) else drug
+    if MOST_READ in (len(concepts), len(keys)):
+        return "unnamed"
     strays = [key for each in concepts for key in misfiled(reader, each, *_DRUG_SYSTEMS)]
     # Our names for the drugs are in Latin letters, so "Норадреналин" is no better than no name.
     no_words = not any(is_in_latin_letters(name) for each in concepts for name in texts(each))
@@ -98,6 +93,30 @@ def find_drug(
     ruled_out = any(key[0] in _DRUG_SYSTEMS or mappings.is_off(key) for key in keys)
     doubtful = no_words and (mappings.drug(strays) or not ruled_out)
     return "unnamed" if unnamed or doubtful else None
+
+
+def _of_products(
+    reader: Reader,
+    products: dict[str | None, Medication],
+    reference: Reference | None,
+    contained: tuple[Contained, ...] | None,
+) -> Iterator[Concept | None]:
+    """The names and codes of the Medication referred to, of its ingredients, and of theirs."""
+    inline = {f"#{each.id}": each for each in reversed(contained or ())}
+    pending, seen = [reference], set()
+    while pending:
+        link = pending.pop()
+        if link is None or link in seen:
+            continue
+        seen.add(link)
+        yield Concept(text=link.display)
+        named = reader.record.id_of(link, Medication)
+        if product := inline.get(link.reference or "") or products.get(named or ""):
+            if isinstance(product.code, Concept):
+                yield product.code
+            for ingredient in product.ingredient or ():
+                yield ingredient.itemCodeableConcept
+                pending.append(ingredient.itemReference)
 
 
 def _rate(dosage: Dosage | None) -> Quantity | None:

@@ -7,6 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from cds_service.chart.from_fhir.guesses import MEASURED, find_target
+from cds_service.chart.from_fhir.memo import Memo
 from cds_service.chart.from_fhir.reader import Reader
 from cds_service.fhir.resources import DiagnosticReport, Observation
 from cds_service.pacing import paced
@@ -19,7 +20,7 @@ class _FromReport(Observation):
 
 
 def inline_results(reader: Reader) -> Iterator[Observation]:
-    record, target_of = reader.record, partial(find_target, reader)
+    record, target_of = reader.record, Memo(partial(find_target, reader))
     for panel in [each for each in record.of(Observation) if each.contained]:
         yield from _contained(panel, panel)
     held: dict[str | None, Observation] = {}
@@ -37,13 +38,13 @@ def inline_results(reader: Reader) -> Iterator[Observation]:
         )
         results = list(_contained(report, whole))
         yield from results
-        target = target_of(report.code)
+        target = target_of[report.code]
         if target is None or target.input.kind not in MEASURED:
             continue
         held = held or {observation.id: observation for observation in record.of(Observation)}
         ids = {record.id_of(link, Observation) for link in report.result or ()} - {None}
         results += [held[each] for each in ids if each in held]
-        if any(target_of(result.code) for result in results):
+        if any(target_of[result.code] for result in results):
             continue
         # With no conclusion either, it has no value that we can read, and is a gap.
         coded = report.conclusionCode or ()

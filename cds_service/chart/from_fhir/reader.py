@@ -20,6 +20,7 @@ from cds_service.fhir.record import Record
 from cds_service.fhir.resources import Clinical, Concept, Encounter, Patient, Period, Reference
 from cds_service.fhir.sharing import is_small
 from cds_service.fhir.times import real_end, real_span, real_time
+from cds_service.pacing import paced, paced_if_long
 from fhir_mappings.mappings import Key, Mappings
 from fhir_mappings.spelling import TEXT
 
@@ -56,6 +57,7 @@ class Reader:
         spans: Memo[str | None, Bounds | None] = Memo(partial(real_span, chart.zone))
         self.time, self.span = times.__getitem__, spans.__getitem__
         self._spelt: dict[Concept | None, list[Key]] = {}
+        self._with_names: dict[Concept | None, list[Key]] = {}
         self._own_ids, self._expects_no_other = _ids(record, chart)
         self._screened: dict[tuple[str | None, Reference | None], str | None] = {}
 
@@ -134,13 +136,17 @@ class Reader:
         if found is None:
             leave_the_loop_if_slow()
             codings, key = concept.coding if concept else None, self.mappings.key
-            found = [key(c.system or "", c.code) for c in codings or () if c.code]
-            self._spelt[concept] = found
+            found = [key(c.system or "", c.code) for c in paced(codings or ()) if c.code]
+            found = self._spelt[concept] = paced_if_long(found)
         return found
 
     def keys(self, concept: Concept | None) -> list[Key]:
-        """The concept's codes and then its texts, as keys into the mappings."""
-        return self.codes(concept) + [self.mappings.key(TEXT, text) for text in texts(concept)]
+        """Its codes and then its texts, in the same way."""
+        found = self._with_names.get(concept)
+        if found is None:
+            names = [self.mappings.key(TEXT, text) for text in texts(concept)]
+            found = self._with_names[concept] = paced_if_long(self.codes(concept) + names)
+        return found
 
     def period(self, period: Period | None) -> tuple[float | None, float | None]:
         if period is None:

@@ -63,7 +63,7 @@ def read_reports(reader: Reader) -> None:
     read.sort(key=lambda each: (each[0].time, each[0].source))
     reader.chart.reports += (report for report, _ in read)
     room = inf if reader.chart.patient_id == ANYONE else MOST_TEXT
-    for each, whole in reversed(read):
+    for each, whole in paced(reversed(read)):
         room -= sum(map(len, each.texts))
         if reason := TOO_MUCH_TEXT if room < 0 else _why_unread(each.texts, whole):
             reader.set_aside(each.source, reason, {XRAY}, (each.time, each.time))
@@ -121,9 +121,8 @@ def _texts(
 ) -> tuple[tuple[str, ...], bool]:
     """Each different text once, however often it is linked, and whether that is all of them."""
     texts, whole = [report.conclusion, *(c.valueString for c in report.contained or ())], True
-    for result_id in dict.fromkeys(
-        reader.record.id_of(r, Observation) for r in report.result or ()
-    ):
+    linked = (reader.record.id_of(each, Observation) for each in paced(report.result or ()))
+    for result_id in paced(dict.fromkeys(linked)):
         result = results.get(result_id) if result_id else None
         if result and result.valueString and reader.accepts(result, "report_text"):
             texts.append(result.valueString)
@@ -133,7 +132,7 @@ def _texts(
         elif not (result_id or "").startswith("#"):
             whole = False
     forms = [form for form in report.presentedForm or () if form.data and _is_text(form)]
-    decoded = [_text(form) for form in forms]
+    decoded = [_text(form) for form in paced(forms)]
     kept = tuple(dict.fromkeys(text for text in texts + decoded if text and not text.isspace()))
     if not 0 < sum(map(len, kept)) <= MAX_REPORT:
         return (), False
