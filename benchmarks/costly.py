@@ -20,15 +20,18 @@ from benchmarks.servers import Server, running
 from benchmarks.traffic import post, steadily
 from fixtures.resources import (
     ARRIVAL,
+    SNOMED,
     Json,
     bundle,
     chest_xray,
+    condition,
     covid_test,
     encounter,
     infusion,
     observation,
     patient,
     procedure,
+    when,
 )
 from fixtures.stories import vitals
 
@@ -115,6 +118,23 @@ def _new_names(count: int) -> list[Json]:
     ]
 
 
+def _codings(count: int) -> list[Json]:
+    codings = [{"system": SNOMED, "code": str(10**8 + number)} for number in range(count)]
+    return [condition("1") | {"code": {"coding": codings}}]
+
+
+def _locations(count: int) -> list[Json]:
+    places = [
+        {"location": {"display": ("ICU", "Ward")[number % 2]}, "period": {"start": when(hour)}}
+        for number, hour in enumerate(_hours(count))
+    ]
+    return [encounter("IMP", NOW - 19, location=places)]
+
+
+def _undated(count: int) -> list[Json]:
+    return [observation("heart_rate", 60 + n % 70, effectiveDateTime=None) for n in range(count)]
+
+
 SHAPES: dict[str, tuple[Shape, int]] = {
     "A real chart": (lambda size, keys: hook_request(chart(size), keys), 34_000),
     "Entries that are numbers, over 80 keys": (_entries("1"), 32_000_000),
@@ -130,6 +150,9 @@ SHAPES: dict[str, tuple[Shape, int]] = {
     "Ten long reports": (_with(_long_reports), 10),
     "One Observation with 25,000 components": (_with(_components), 25_000),
     "800 long names that are new": (_with(_new_names), 800),
+    "One Condition with 10,000 codings": (_with(_codings), 10_000),
+    "One Encounter with 30,000 locations": (_with(_locations), 30_000),
+    "30,000 readings with no date": (_with(_undated), 30_000),
 }
 
 

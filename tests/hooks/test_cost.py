@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ import pytest
 from cds_service.chart.from_fhir.reader import texts
 from cds_service.fhir import decode, large
 from cds_service.fhir.decode import Page
+from cds_service.fhir.pages import read_page
 from cds_service.fhir.record import Record
 from cds_service.fhir.resources import Coding, Concept
 from cds_service.hooks.app import _warm_up
@@ -19,12 +21,26 @@ from cds_service.hooks.saved import read_saved
 from cds_service.pacing import paced, pause
 from cds_service.site.site import Site
 from fhir_mappings import illnesses
-from fixtures.resources import LOINC, chest_xray, concept, condition, observation, procedure
+from fixtures.resources import (
+    LOINC,
+    PATIENT_ID,
+    chest_xray,
+    concept,
+    condition,
+    covid_test,
+    encounter,
+    infusion,
+    observation,
+    patient,
+    procedure,
+)
 from fixtures.stories import rising_oxygen
 from tests.hooks.answers import comparable
 from tests.hooks.ehr import answer_to, hook, post, prefetch_for, searchset
 from tests.scoring import instant, site_with
 
+MOST_CALLS_UNPAUSED = 10_000
+"""Of Python functions. These take about 5 ms."""
 MALFORMED = {"resource": {"resourceType": "Observation", "code": 1}}
 
 
@@ -251,3 +267,97 @@ def test_a_huge_record_is_freed_off_the_event_loop(monkeypatch):
     padded = observation("spo2", 97, note=[{"text": "x" * large.HUGE}])
     assert answer_to(hook(prefetch_for([*rising_oxygen(), padded])))["cards"]
     assert threads == [("huge-chart", 0)]
+
+
+def test_a_fetched_page_does_not_queue_behind_charts_that_are_being_scored():
+    page_is_read = threading.Event()
+    body = json.dumps(searchset([observation("spo2", 97, note=[{"text": "x" * large.HUGE}])]))
+
+    async def fetch():
+        page = await read_page(body.encode(), Record())
+        page_is_read.set()
+        return page.kinds
+
+    async def beside_every_thread_for_scoring():
+        sizes = (large.LARGE, large.LARGE, large.HUGE)
+        scoring = [large.run_by_size(size, page_is_read.wait, 10) for size in sizes]
+        return await asyncio.gather(*scoring, fetch())
+
+    assert asyncio.run(beside_every_thread_for_scoring()) == [True, True, True, {"Observation"}]
+
+
+def many_codes(count):
+    return {"coding": [{"system": "urn:local", "code": f"C{number}"} for number in range(count)]}
+
+
+def doses_of_one_mixture(count):
+    parts = [{"itemCodeableConcept": {"text": f"Salt {number}"}} for number in range(count)]
+    links = ({"reference": "Medication/mix", "display": f"Bag {n}"} for n in range(count // 100))
+    return [
+        {"resourceType": "Medication", "id": "mix", "ingredient": parts},
+        *(infusion("", 1, medicationCodeableConcept=None, medicationReference=x) for x in links),
+    ]
+
+
+def reports_of_one_result(count):
+    report = chest_xray("", code=covid_test()["code"], result=[{"reference": "Observation/one"}])
+    return [observation("spo2", 97, id="one", code=many_codes(count)), *[report] * count]
+
+
+def stay_in_many_places(count):
+    return [encounter(location=[{"location": {"display": "Ward"}}] * count)]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        doses_of_one_mixture,
+        reports_of_one_result,
+        stay_in_many_places,
+        lambda count: [condition("1") | {"code": many_codes(count)}],
+        lambda count: [observation("heart_rate", 80, effectiveDateTime=None)] * count,
+    ],
+    ids=["mixture", "shared result", "locations", "codings", "undated"],
+)
+def test_work_grows_in_step_with_the_chart_and_keeps_giving_way(shape):
+    """Work is counted in calls of Python functions, since time depends on the machine."""
+    site = site_with()
+
+    def calls_between_pauses(count):
+        record, stretches = Record(), [0]
+        Page(record).read(json.dumps(searchset([*rising_oxygen(), *shape(count)])).encode())
+
+        def note_call(frame, event, _):
+            stretches[-1] += event == "call"
+
+        def counted():
+            pause.set(lambda: stretches.append(0))
+            sys.setprofile(note_call)
+            try:
+                site.assess(site.chart(record, PATIENT_ID), instant(4))
+            finally:
+                sys.setprofile(None)
+
+        copy_context().run(counted)
+        return stretches
+
+    calls_between_pauses(1)  # Loads tables and patterns.
+    small, four_times = calls_between_pauses(500), calls_between_pauses(2000)
+    assert sum(four_times) < 5 * sum(small)
+    assert max(four_times) < MOST_CALLS_UNPAUSED
+
+
+def test_only_so_many_merges_are_followed_and_a_reading_beyond_them_is_a_gap():
+    def merged(number):
+        link = {"type": "replaces", "other": {"reference": f"Patient/{number + 1}"}}
+        return patient(id=str(number) if number else PATIENT_ID, link=[link])
+
+    def gaps_from_a_pulse_under(whose):
+        pulse = observation("heart_rate", 150, subject={"reference": f"Patient/{whose}"})
+        record = Record(of_one_patient=True)
+        Page(record).read(json.dumps(searchset([*map(merged, range(1100)), pulse])).encode())
+        chart = site_with().chart(record, PATIENT_ID)
+        return len(chart.readings.get("heart_rate", ())), [bool(r.gap) for r in chart.rejected]
+
+    assert gaps_from_a_pulse_under(1000) == (1, [])
+    assert gaps_from_a_pulse_under(1001) == (0, [True])

@@ -9,13 +9,13 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from cds_service.chart.from_fhir.reader import MAX_TEXT, Reader, texts
+from cds_service.chart.from_fhir.reader import MAX_NAMES, MAX_TEXT, Reader, texts
 from cds_service.chart.from_fhir.value_types import (
     PRESSURE_PANEL,
     SUPPORT,
 )
 from cds_service.fhir.resources import Concept
-from cds_service.pacing import paced
+from cds_service.pacing import paced_if_long
 from fhir_mappings.codes import says_what_it_is
 from fhir_mappings.labels import (
     can_be_read,
@@ -148,9 +148,7 @@ def guess(reader: Reader, concept: Concept | None, units: Collection[str]) -> Gu
         return Guess(frozenset({suggested}), True, unitless=not measures, of_a_score=of_a_score)
     if is_nameless(reader, concept):
         return Guess(reader.meaning(_with_unit, *telling_units), True)
-    if any(
-        says_what_it_is(key) or mappings.is_off(key) or key in look_alikes() for key in paced(keys)
-    ):
+    if any(says_what_it_is(key) or mappings.is_off(key) or key in look_alikes() for key in keys):
         return Guess()
     if may_name_a_covid_test(" ".join(texts(concept))):
         return Guess(by_answer=("sars_cov_2_test",))
@@ -213,7 +211,7 @@ def is_a_bare_local_code(reader: Reader, concept: Concept | None) -> bool:
         return False
     if any(key in mappings.observations for key in misfiled(reader, concept, "loinc", "snomed")):
         return False
-    labels = written_names(concept) or [code[:MAX_TEXT] for _, code in codes]
+    labels = written_names(concept) or [code[:MAX_TEXT] for _, code in codes[:MAX_NAMES]]
     parted = (_BETWEEN_JOINED_WORDS.sub(" ", label) for label in labels)
     return not (any(map(_is_standard, codes)) or any(map(can_be_read, (*labels, *parted))))
 
@@ -227,10 +225,9 @@ def _with_hidden_words(reader: Reader, concept: Concept | None) -> list[Key]:
     """Its keys, with "HeartRate" as two words. With no name, a code like RESP_RATE is one."""
     codings = (concept.coding if concept else None) or ()
     names = texts(concept) or [coding.code[:MAX_TEXT] for coding in codings if coding.code]
-    parted = (_BETWEEN_JOINED_WORDS.sub(" ", name) for name in names)
-    return list(
-        dict.fromkeys([*reader.keys(concept), *((TEXT, code_key(TEXT, n)) for n in parted)])
-    )
+    parted = (_BETWEEN_JOINED_WORDS.sub(" ", name) for name in names[:MAX_NAMES])
+    words = ((TEXT, code_key(TEXT, name)) for name in parted)
+    return paced_if_long(list(dict.fromkeys([*reader.keys(concept), *words])))
 
 
 def _with_unit(reader: Reader, *units: str) -> frozenset[str]:

@@ -227,5 +227,5 @@ def plain(status: str | None) -> str:
 def texts(concept: Concept | None) -> list[str]:
     if concept is None:
         return []
-    found = [concept.text, *(coding.display for coding in concept.coding or ())]
+    found = [concept.text, *[coding.display for coding in concept.coding or ()]]
     return [text[:MAX_TEXT] for text in found if text][:MAX_NAMES]

@@ -164,3 +164,15 @@ def test_what_counts_at_hour_48(given, expected):
 def test_unread_infusions_are_not_taken_as_none():
     answer = score_partly(on_ward(blood_pressure(120, 80)), drug=FAILED)
     assert points(answer, "sofa", "circulation") == (0, 4)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [(40, 0, (4, 4)), (0, 400, (4, 4)), (400, 0, (0, 4))],
+    ids=["after many", "before too many", "after too many"],
+)
+def test_a_vasopressor_among_many_ingredients_is_never_taken_as_absent(before, after, expected):
+    """Norepinephrine at over 0.1 scores 4. A drug that we cannot name may score anything."""
+    names = ["Sodium chloride"] * before + ["Norepinephrine"] + ["Sodium chloride"] * after
+    mix = medication("mix", ingredient=[{"itemCodeableConcept": {"text": each}} for each in names])
+    assert circulation(named({"reference": "Medication/mix"}), mix) == expected
