@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 LONG = 100
+"""Items. To read fewer takes too little time for a pause to matter."""
 
 T = TypeVar("T")
 

@@ -42,9 +42,10 @@ MALFORMED_FACTOR = 50
 
 # Few threads, because every busy one lengthens the loop's wait for its turn. With two, a small call
 # that a garbage collection made overrun need not queue behind a slow chart. Huge charts queue
-# apart, so that they do not keep the merely large waiting.
+# apart, so that they do not keep the merely large waiting. Brief jobs, such as decoding a fetched
+# page, queue apart from both.
 _large, _huge = ThreadPoolExecutor(2, "large-chart"), ThreadPoolExecutor(1, "huge-chart")
-_pages = ThreadPoolExecutor(1, "large-page")
+_brief = ThreadPoolExecutor(1, "brief-job")
 
 _loop_is_needed_at = ContextVar("loop_is_needed_at", default=inf)
 
@@ -118,16 +119,21 @@ async def run_by_size(size: int, work: Callable[[*Arguments], T], *arguments: *A
 
 async def decode_by_size(size: int, decode: Callable[[], None]) -> None:
     """For a fetched page. Its call has a deadline, so it must not queue behind others' scoring."""
-    return decode() if size < LARGE else await _in_thread(_pages, decode)
+    return decode() if size < LARGE else await _in_thread(_brief, decode)
 
 
-async def _in_thread(threads: ThreadPoolExecutor, work: Callable[[], T]) -> T:
+def in_the_background(work: Callable[[], None]) -> None:
+    """For brief work that no answer should wait for."""
+    _in_thread(_brief, work)
+
+
+def _in_thread(threads: ThreadPoolExecutor, work: Callable[[], T]) -> asyncio.Future[T]:
     loop = asyncio.get_running_loop()
 
     def in_turns() -> T:
         pause.set(_Turns(loop).wait_if_due)
         result = work()
-        give_way()  # The loop may next have the whole chart to free.
+        give_way()  # Else jobs that are each one long step would run back to back.
         return result
 
-    return await loop.run_in_executor(threads, in_turns)
+    return loop.run_in_executor(threads, in_turns)

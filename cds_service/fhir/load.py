@@ -9,11 +9,11 @@ raise. It is noted in `record.gaps`, and widens the scores.
 """
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 
 from msgspec import Raw
 
 from cds_service.fhir.connections import Access, Connections, NoAccess
-from cds_service.fhir.cost import scoring_cost
 from cds_service.fhir.large import LARGE, MALFORMED_FACTOR, run_by_size
 from cds_service.fhir.parts import NOT_NEEDED, NOT_SUPPLIED, PARTS
 from cds_service.fhir.prefetch import read_prefetch
@@ -73,6 +73,6 @@ async def load_record(
             so_far = await rounds.advance()
             if prepare:
                 await prepare(so_far)
-            wanted = await run_by_size(scoring_cost(so_far), follow_up, so_far) if follow_up else ()
+            wanted = await rounds.study(so_far, partial(follow_up, so_far)) if follow_up else ()
             if not rounds.add(wanted) and so_far is record:
                 return record

@@ -7,7 +7,7 @@ import msgspec
 from cds_service.fhir.client import TOO_MUCH, FetchFailed
 from cds_service.fhir.decode import DECODE_ERRORS, MAX_MALFORMED, Page, check_density
 from cds_service.fhir.errors import TooLarge
-from cds_service.fhir.large import ENTRY_BYTES, LARGE, decode_by_size, decoding_cost
+from cds_service.fhir.large import LARGE, MALFORMED_FACTOR, decode_by_size, decoding_cost
 from cds_service.fhir.record import Record
 from cds_service.fhir.resources import AnyResource
 
@@ -33,9 +33,7 @@ async def read_apart(body: bytes, record: Record) -> Page:
         if (clean := _clean(body) if cost < LARGE else None) is not None:
             page.read(clean)
         else:
-            # Thousands of tiny entries take far longer than their bytes suggest, if malformed.
-            cost += 2 * ENTRY_BYTES * body.count(b'"resource"')
-            await decode_by_size(cost, partial(_decode, page, body))
+            await decode_by_size(cost * MALFORMED_FACTOR, partial(_decode, page, body))
     except (RecursionError, TooLarge) as error:
         raise FetchFailed(TOO_MUCH) from error
     apart.entries -= before

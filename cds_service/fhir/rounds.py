@@ -7,11 +7,12 @@ a search that lags behind the others, or it would use up their time too.
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from cds_service.fhir.client import FetchFailed, OriginClient, answered
 from cds_service.fhir.connections import Access, Connections, Habits, NoAccess
@@ -40,6 +41,8 @@ MAX_MERGED = 4
 PATIENCE = 0.25
 """The share of the deadline after which later rounds go on without the searches that lag."""
 _UNAUTHORISED = answered(401)
+
+T = TypeVar("T")
 
 
 class _Turn(NamedTuple):
@@ -104,6 +107,18 @@ class Rounds(ExitStack):
             for state in planned:
                 state.to_fetch = state.failure == NOT_NEEDED
         return any(state.to_fetch for state in self._progress)
+
+    async def study(self, record: Record, work: Callable[[], T]) -> T:
+        """Runs work that reads the whole record, with the deadline's clock stopped.
+
+        A large chart can queue for seconds behind another, and must still get its next round.
+        """
+        clock = asyncio.get_running_loop().time
+        began = clock()
+        result = await run_by_size(scoring_cost(record), work)
+        if self._turn:
+            self._turn.pager.client.deadline += clock() - began
+        return result
 
     def _has_news(self) -> bool:
         """Whether more has come since the record was last scored, and enough to score."""
@@ -196,7 +211,7 @@ class Rounds(ExitStack):
             return []
         lagging = self._fetched if self._running else ()
         searching = {state.search.resource for state in lagging if state.failure == TOO_SLOW}
-        return await run_by_size(scoring_cost(self._record), self._references.unread, searching)
+        return await self.study(self._record, partial(self._references.unread, searching))
 
     def _token_check(self) -> list[Read]:
         """If only extras were fetched, and got 401, the Patient shows whether the token works."""

@@ -8,7 +8,7 @@ from pydantic import HttpUrl
 from cds_service.assessment.model import Assessment
 from cds_service.chart.model import Chart
 from cds_service.fhir.connections import Access, Connections, Ehr, NoAccess
-from cds_service.fhir.large import HUGE, run_by_size
+from cds_service.fhir.large import HUGE, in_the_background
 from cds_service.fhir.load import load_record
 from cds_service.fhir.record import Record
 from cds_service.hooks.entered import Entered
@@ -61,7 +61,7 @@ class Caller:
             prepare=entered.read if entered else None,
         )
         if record.size >= HUGE:
-            await run_by_size(record.size, record.discard)
+            in_the_background(record.discard)
         return follow_up.assessment
 
     def ehr(self, request: HookRequest, sender: Client | None) -> Ehr:

@@ -1,9 +1,12 @@
 """Templates cannot `_include`, so a Medication that an infusion refers to is fetched."""
 
+import asyncio
 import re
+import time
 
 import pytest
 
+from cds_service.site.follow_up import FollowUp
 from fixtures.resources import RXNORM, concept, infusion, observation
 from fixtures.stories import low_risk
 from tests.fhir.server import path_of, replying
@@ -93,3 +96,17 @@ def test_a_reference_cannot_choose_the_address(server, reference):
     assert sofa(server, given(reference)) == UNNAMED
     for request in server.requests:
         assert re.fullmatch(rf"{SERVER}/Medication/[\w%]+", str(request.url))
+
+
+def test_time_spent_scoring_leaves_the_infusions_their_round(server, monkeypatch):
+    """As when a large chart queues behind another. The loop's clock jumps past the deadline."""
+    study, ahead = FollowUp.__call__, []
+
+    def slowly(follow_up, record):
+        ahead.append(1000)
+        return study(follow_up, record)
+
+    monkeypatch.setattr(FollowUp, "__call__", slowly)
+    monkeypatch.setattr(asyncio.BaseEventLoop, "time", lambda _: time.monotonic() + sum(ahead))
+    server.resources = [*CHART, given("Medication/m1")]
+    assert sofa_in(hook(server=SERVER)) == NAMED

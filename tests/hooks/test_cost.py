@@ -7,6 +7,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from queue import Queue
 
 import pytest
 
@@ -256,17 +257,36 @@ def test_a_chart_that_is_paused_holds_nothing_that_another_needs():
     assert all(each == own for each in others)
 
 
-def test_a_huge_record_is_freed_off_the_event_loop(monkeypatch):
-    threads, discard = [], Record.discard
+def test_a_huge_record_is_freed_in_a_thread_and_the_answer_does_not_wait(monkeypatch):
+    is_answered, left, discard = threading.Event(), Queue(), Record.discard
 
-    def noting(record):
+    def after_the_answer(record):
+        in_time = is_answered.wait(10)
         discard(record)
-        threads.append((threading.current_thread().name.partition("_")[0], record.counts().total()))
+        left.put((in_time, record.counts().total()))
 
-    monkeypatch.setattr(Record, "discard", noting)
+    monkeypatch.setattr(Record, "discard", after_the_answer)
+    monkeypatch.setattr(large, "TURN", 60)  # The test's event loop ends with its call.
     padded = observation("spo2", 97, note=[{"text": "x" * large.HUGE}])
     assert answer_to(hook(prefetch_for([*rising_oxygen(), padded])))["cards"]
-    assert threads == [("huge-chart", 0)]
+    is_answered.set()
+    assert left.get(timeout=20) == (True, 0)
+
+
+def test_a_fetched_page_with_a_malformed_entry_is_taken_apart_off_the_event_loop(monkeypatch):
+    page, threads = searchset([observation("spo2", 97)] * 200), []
+    page["entry"].append(MALFORMED)
+    monkeypatch.setattr(decode, "salvage", lambda *_: threads.append(threading.current_thread()))
+    assert asyncio.run(read_page(json.dumps(page).encode(), Record())).entries == 201
+    assert [thread.name for thread in threads] == ["brief-job_0"]
+
+
+def test_a_small_chart_of_many_samples_leaves_the_event_loop(monkeypatch):
+    samples = {"origin": {"value": 0, "code": "%"}, "period": 1000, "data": "97 " * 900}
+    chart = [*rising_oxygen(), observation("spo2", 0, valueQuantity=None, valueSampledData=samples)]
+    monkeypatch.setattr("cds_service.chart.from_fhir.reader.leave_the_loop_if_slow", lambda: None)
+    monkeypatch.setattr(large, "LONGEST_ON_LOOP", -1)
+    assert threads_that_read(monkeypatch, chart)[0][1:] == ["large-chart"]
 
 
 def test_a_fetched_page_does_not_queue_behind_charts_that_are_being_scored():

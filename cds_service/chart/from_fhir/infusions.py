@@ -29,8 +29,8 @@ from fhir_mappings.mappings import Drug
 ALSO_INJECTED = "epinephrine"
 """One dose of it, with no rate and no period, may be an injection and not an infusion."""
 MOST_READ = 300
-"""Of one drug's ingredients, and of their codes and names. Thousands of doses can share a product.
-A drug with more is "unnamed", unless these show it to be a vasopressor."""
+"""Of one drug's codes and names, where an ingredient counts as up to three. Thousands of doses can
+share a product. A drug with more is "unnamed", unless these show it to be a vasopressor."""
 _DRUG_SYSTEMS = ("rxnorm", "snomed")
 
 

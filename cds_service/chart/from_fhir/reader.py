@@ -141,7 +141,7 @@ class Reader:
         return found
 
     def keys(self, concept: Concept | None) -> list[Key]:
-        """Its codes and then its texts, in the same way."""
+        """The concept's codes and then its texts, as keys. The caller must not change the list."""
         found = self._with_names.get(concept)
         if found is None:
             names = [self.mappings.key(TEXT, text) for text in texts(concept)]

@@ -29,6 +29,8 @@ from fhir_mappings.spelling import TEXT
 XRAY = "chest_xray"
 MAX_REPORT = 20_000
 """Characters. A chest X-ray report has about a thousand; a longer one counts as unreadable."""
+MAX_FORM = 2**20
+"""Characters of base 64, with markup and images. The reading of one form cannot give way."""
 MOST_TEXT = 200_000
 """Characters in one patient's reports, counted from the newest. Judging them is slow, so any older
 report is not taken for a clear film."""
@@ -145,6 +147,8 @@ def _is_text(form: Attachment) -> bool:
 
 
 def _text(form: Attachment) -> str | None:
+    if len(form.data or "") > MAX_FORM:
+        return None
     header = Message()
     header["content-type"] = form.contentType or "text/plain"
     try:

@@ -19,6 +19,7 @@ from cds_service.chart.from_fhir.values import (
     hides_a_value,
 )
 from cds_service.chart.model import DAY
+from cds_service.fhir.large import leave_the_loop_if_slow
 from cds_service.fhir.resources import (
     Component,
     Concept,
@@ -217,6 +218,7 @@ def _samples(reader: Reader, target: Target, data: SampledData) -> Iterator[Foun
     if len(data.data or "") > _LONGEST_SAMPLES:
         yield Found(input_id, Unusable("too many samples"))
         return
+    leave_the_loop_if_slow()
     try:
         zero, factor = float(origin.value or 0), 1 if data.factor is None else data.factor
         # "E" is a failed sample. "L" and "U" are beyond what the device can measure, so they fail.

@@ -47,6 +47,7 @@ def test_where_the_text_can_be(resources):
         "not base64": [chest_xray("", presentedForm=[{"contentType": "text/plain", "data": "a"}])],
         "no text": [chest_xray("", presentedForm=None)],
         "far too long": [chest_xray(CLEAR * 2000)],
+        "far too much markup": [attached("text/html", CLEAR + "<b></b>" * 120_000)],
         "its Observation was not sent": by_reference()[:1],
         "its Observation is void": by_reference(status="entered-in-error"),
         "its Observation is another patient's": by_reference(subject={"reference": "Patient/x"}),
