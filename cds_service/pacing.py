@@ -6,8 +6,10 @@ apart from it so that scoring can use them, and still know no clock.
 
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
+from itertools import chain, islice
 from typing import TypeVar
 
+BATCH = 32
 LONG = 100
 """Items. To read fewer takes too little time for a pause to matter."""
 
@@ -24,15 +26,17 @@ def give_way() -> None:
 
 
 def paced(many: Iterable[T]) -> Iterable[T]:
-    """The same items, giving way before each."""
+    """The same items, giving way before each batch. For slow items, call `give_way` instead."""
     pause_if_due = pause.get()
-    return _pausing(many, pause_if_due) if pause_if_due else many
+    return chain.from_iterable(_batches(iter(many), pause_if_due)) if pause_if_due else many
 
 
-def _pausing(many: Iterable[T], pause_if_due: Callable[[], None]) -> Iterator[T]:
-    for each in many:
+def _batches(many: Iterator[T], pause_if_due: Callable[[], None]) -> Iterator[Iterable[T]]:
+    """To look at the clock before every item would slow a large chart by a tenth."""
+    for first in many:
         pause_if_due()
-        yield each
+        yield (first,)
+        yield islice(many, BATCH - 1)
 
 
 def paced_if_long(many: list[T]) -> list[T]:

@@ -10,6 +10,8 @@ from contextvars import copy_context
 from queue import Queue
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cds_service.chart.from_fhir.reader import texts
 from cds_service.fhir import decode, large
@@ -19,7 +21,7 @@ from cds_service.fhir.record import Record
 from cds_service.fhir.resources import Coding, Concept
 from cds_service.hooks.app import _warm_up
 from cds_service.hooks.saved import read_saved
-from cds_service.pacing import paced, pause
+from cds_service.pacing import BATCH, paced, paced_if_long, pause
 from cds_service.site.site import Site
 from fhir_mappings import illnesses
 from fixtures.resources import (
@@ -202,11 +204,11 @@ def test_one_code_with_thousands_of_names_is_judged_by_the_first_few():
 
 
 def turns_of_the_loop_between_steps(size):
-    """How often the loop had turned at each of three steps of a chart's work."""
+    """How often the loop had turned at each of three batches of a chart's work."""
     turns = []
 
     def work():
-        return [len(turns) for _ in paced(range(3))]
+        return [len(turns) for _ in paced(range(3 * BATCH))][::BATCH]
 
     async def beside_a_loop_that_counts():
         loop = asyncio.get_running_loop()
@@ -381,3 +383,11 @@ def test_only_so_many_merges_are_followed_and_a_reading_beyond_them_is_a_gap():
 
     assert gaps_from_a_pulse_under(1000) == (1, [])
     assert gaps_from_a_pulse_under(1001) == (0, [True])
+
+
+@given(st.lists(st.integers(), max_size=4 * BATCH))
+def test_pacing_changes_no_item_nor_their_order(items):
+    paused = copy_context()
+    paused.run(pause.set, lambda: None)
+    assert paused.run(lambda: list(paced(iter(items)))) == items
+    assert paused.run(lambda: list(paced_if_long(items))) == items

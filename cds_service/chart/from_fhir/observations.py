@@ -5,7 +5,7 @@ readings itself. Every other shape goes to shapes.py.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain, compress, count
 from math import inf
@@ -38,7 +38,7 @@ from cds_service.chart.from_fhir.values import Measure, Unusable, needs_no_conve
 from cds_service.chart.inputs.gcs import PARTS as GCS_PARTS
 from cds_service.chart.model import Chart, Reading, Rejection, thinned
 from cds_service.fhir.resources import Concept, Observation
-from cds_service.pacing import paced
+from cds_service.pacing import LONG, give_way, paced
 from fhir_mappings.inputs import Input, without_noise
 
 _identity = attrgetter("source", "low", "high")
@@ -47,7 +47,8 @@ _identity = attrgetter("source", "low", "high")
 def read_observations(reader: Reader) -> None:
     chart = reader.chart
     found, origins = collect_readings(reader)
-    for input_id, readings in paced(found.items()):
+    for input_id, readings in found.items():
+        give_way()
         if len(readings) > 1:
             readings = _in_order(reader, chart.inputs[input_id], readings, origins[input_id])
         chart.readings[input_id] = readings
@@ -162,7 +163,8 @@ def _parts(
     in_parts = not (has_own or observation.valueCodeableConcept) and (
         pressure_panels[code, components[0].code] or pressure_panels[code, components[-1].code]
     )
-    return paced(components if in_parts else (observation, *components))
+    parts: Sequence[Part] = components if in_parts else (observation, *components)
+    return parts if len(parts) < LONG else paced(parts)
 
 
 def _is_pressure_panel(reader: Reader, concept: Concept | None, part: Concept | None) -> bool:

@@ -20,7 +20,7 @@ from cds_service.chart.from_fhir.unmapped import UNMAPPED
 from cds_service.chart.model import Report
 from cds_service.chart.xray_text import describes_the_image
 from cds_service.fhir.resources import Attachment, Concept, DiagnosticReport, Observation, Period
-from cds_service.pacing import paced
+from cds_service.pacing import give_way, paced
 from fhir_mappings.codes import says_what_it_is
 from fhir_mappings.labels import inputs_mentioned, names_another_study, names_the_chest
 from fhir_mappings.language import is_english_report
@@ -134,7 +134,7 @@ def _texts(
         elif not (result_id or "").startswith("#"):
             whole = False
     forms = [form for form in report.presentedForm or () if form.data and _is_text(form)]
-    decoded = [_text(form) for form in paced(forms)]
+    decoded = [_text(form) for form in forms]
     kept = tuple(dict.fromkeys(text for text in texts + decoded if text and not text.isspace()))
     if not 0 < sum(map(len, kept)) <= MAX_REPORT:
         return (), False
@@ -149,6 +149,7 @@ def _is_text(form: Attachment) -> bool:
 def _text(form: Attachment) -> str | None:
     if len(form.data or "") > MAX_FORM:
         return None
+    give_way()
     header = Message()
     header["content-type"] = form.contentType or "text/plain"
     try:
