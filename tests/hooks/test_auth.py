@@ -63,7 +63,7 @@ def client(tmp_path_factory):
         trusted(folder, OTHER, ["other"], audience="fixed"),
     ]
     site = site_with(clients=clients, public_url=PUBLIC_URL)
-    store = Store(database_url(folder), site)
+    store = Store(database_url(folder), site, lambda: instant(4))  # Or its records expire at once.
     app = create_app(site, lambda: instant(4), store=store, authenticate=True)
     with TestClient(app) as client:
         yield client
