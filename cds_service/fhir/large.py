@@ -55,7 +55,7 @@ Arguments = TypeVarTuple("Arguments")
 
 def decoding_cost(json: bytes | bytearray) -> int:
     """Its size, or more if it is made of many tiny objects, such as components."""
-    if not LARGE // BYTES_PER_OBJECT < len(json) < HUGE:  # No count could change where it is read.
+    if len(json) >= HUGE:  # No count could change where it is read.
         return len(json)
     return max(len(json), rough_object_count(json) * BYTES_PER_OBJECT)
 

@@ -1,5 +1,6 @@
 """Everything that was read about one patient, and what could not be."""
 
+import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import islice
@@ -11,7 +12,7 @@ from cds_service.pacing import paced
 
 FREED_AT_ONCE = 500
 MOST_LINKS = 1000
-"""Between merged records, that are followed for one patient."""
+"""Between merged records, that are followed in one call. A reading under a further id is a gap."""
 
 R = TypeVar("R", bound=Resource)
 
@@ -59,6 +60,11 @@ class Record:
     def can_fetch(self) -> bool:
         return self.server is not None
 
+    @property
+    def _most_links(self) -> int:
+        """A file has no limit, since there a further id would pass for another patient's."""
+        return MOST_LINKS if self.of_one_patient else sys.maxsize
+
     def absorb(self, other: "Record") -> None:
         for kind, resources in other.resources.items():
             self.resources[kind] += resources
@@ -97,7 +103,7 @@ class Record:
         """
         kinds = ("replaces", "replaced-by") if self.of_one_patient else ("replaces",)
         linking = {patient.id: patient for patient in self.of(Patient) if patient.link}
-        ids, seen, links_left = [patient_id], {patient_id}, MOST_LINKS
+        ids, seen, links_left = [patient_id], {patient_id}, self._most_links
         for each in ids:  # It grows as we go.
             others = self.linked_ids(linking[each], kinds, server) if each in linking else []
             ids += dict.fromkeys(other for other in others[:links_left] if other not in seen)
@@ -111,9 +117,8 @@ class Record:
     ) -> list[str]:
         """Not those on another server, since on this one the same id is someone else's."""
         others = (link.other for link in patient.link or () if link.type in kinds and link.other)
-        here = (
-            other for other in islice(others, MOST_LINKS) if _is_on(server or self.server, other)
-        )
+        followed = paced(islice(others, self._most_links))
+        here = (other for other in followed if _is_on(server or self.server, other))
         return [found for other in here if (found := self.id_of(other, Patient))]
 
     def counts(self) -> Counter[type]:

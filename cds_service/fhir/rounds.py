@@ -112,11 +112,12 @@ class Rounds(ExitStack):
         """Runs work that reads the whole record, with the deadline's clock stopped.
 
         A large chart can queue for seconds behind another, and must still get its next round.
+        While searches lag, the clock goes on, since they keep to the deadline that they began with.
         """
         clock = asyncio.get_running_loop().time
         began = clock()
         result = await run_by_size(scoring_cost(record), work)
-        if self._turn:
+        if self._turn and not self._running:
             self._turn.pager.client.deadline += clock() - began
         return result
 

@@ -391,3 +391,18 @@ def test_pacing_changes_no_item_nor_their_order(items):
     paused.run(pause.set, lambda: None)
     assert paused.run(lambda: list(paced(iter(items)))) == items
     assert paused.run(lambda: list(paced_if_long(items))) == items
+
+
+def test_a_file_has_no_gap_for_unknown_ids_so_all_its_merges_are_followed():
+    links = [{"type": "replaces", "other": {"reference": f"Patient/{n}"}} for n in range(1100)]
+    pulse = observation("heart_rate", 150, subject={"reference": "Patient/1099"})
+    record = Record()
+    Page(record).read(json.dumps(searchset([patient(link=links), pulse])).encode())
+    assert [r.low for r in site_with().chart(record, PATIENT_ID).readings["heart_rate"]] == [150]
+
+
+def test_a_small_fetched_page_of_tiny_malformed_entries_leaves_the_event_loop(monkeypatch):
+    page, threads = {"resourceType": "Bundle", "entry": [{"resource": 1}] * 2000}, set()
+    monkeypatch.setattr(decode, "salvage", lambda *_: threads.add(threading.current_thread().name))
+    assert asyncio.run(read_page(json.dumps(page).encode(), Record())).entries == 2000
+    assert threads == {"brief-job_0"}

@@ -81,10 +81,13 @@ def find_drug(
     concepts = list(islice(described, MOST_READ))
     keys = list(islice((key for each in concepts for key in reader.keys(each)), MOST_READ))
     mappings = reader.mappings
-    if drug := mappings.drug(keys):
-        return None if mappings.is_other_route(keys) else drug
+    drug = mappings.drug(keys)
+    if drug and not mappings.is_other_route(keys):
+        return drug
     if MOST_READ in (len(concepts), len(keys)):
         return "unnamed"
+    if drug:
+        return None
     strays = [key for each in concepts for key in misfiled(reader, each, *_DRUG_SYSTEMS)]
     # Our names for the drugs are in Latin letters, so "Норадреналин" is no better than no name.
     no_words = not any(is_in_latin_letters(name) for each in concepts for name in texts(each))

@@ -176,3 +176,10 @@ def test_a_vasopressor_among_many_ingredients_is_never_taken_as_absent(before, a
     names = ["Sodium chloride"] * before + ["Norepinephrine"] + ["Sodium chloride"] * after
     mix = medication("mix", ingredient=[{"itemCodeableConcept": {"text": each}} for each in names])
     assert circulation(named({"reference": "Medication/mix"}), mix) == expected
+
+
+def test_a_route_is_not_judged_on_part_of_a_drugs_names():
+    """The last name shows that it goes into a vein, and lies beyond those that are read."""
+    names = ["Norepinephrine", "Epidural", *["Sodium chloride"] * 400, "Intravenous"]
+    mix = medication("mix", ingredient=[{"itemCodeableConcept": {"text": each}} for each in names])
+    assert circulation(named({"reference": "Medication/mix"}), mix) == (0, 4)
